@@ -1,0 +1,48 @@
+import type { Answers, Ask, Command, Tell } from './protocol.ts'
+import type { Traits } from './vocabulary.ts'
+
+/** The world, as one host sees it. A host has no other clock, model or tools. */
+export interface Port {
+  now(): number
+  tell(message: Tell): void
+  ask<A extends Ask>(ask: A, then: (answer: Answers[A['type']]) => void): void
+  /** For a host that the charts drive: the transitions that it has just taken. */
+  took(transitions: readonly string[]): void
+}
+
+/** One life of a runtime, from its start to its crash. */
+export interface Host {
+  command(command: Command): void
+  /** For a host that works by itself: resolves when it can do no more without the engine. */
+  quiet?(isBlocked: (session: string) => boolean): Promise<void>
+  /** For a host that works by itself: stops it at once. */
+  kill?(): void
+}
+
+/** What outlives a host: a folder, or a disk in memory. */
+export interface Site {
+  start(port: Port): Host
+  /** An independent copy, for a site that has one. With it, a sweep need not replay the steps before a crash. */
+  fork?(): Site
+  /** Resolves when no host is left and the site is removed. */
+  close?(): Promise<void>
+}
+
+export interface Claim {
+  /** A rule's id, a profile, or `all`. */
+  rule: string
+  /** Where the runtime's docs promise it. */
+  source?: string
+}
+
+export interface Target {
+  id: string
+  traits: Traits
+  claims: readonly Claim[]
+  /** `simulated`: the host's memory is dropped. `sigkill`: its process group is killed. */
+  crashes: 'simulated' | 'sigkill'
+  runtime: { name: string; version?: string; configuration?: string }
+  /** The transitions of the charts that drive it, if any do. */
+  transitions?: readonly string[]
+  site(): Site
+}

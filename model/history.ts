@@ -1,0 +1,61 @@
+import * as z from 'zod'
+import { Fault } from './faults.ts'
+import {
+  Grant,
+  Input,
+  LogRecord,
+  ModelReply,
+  ModelRequest,
+  message,
+  Name,
+  Outcome,
+  Receipt,
+  ToolEffect,
+  Traits,
+} from './vocabulary.ts'
+
+const host = z.int()
+const session = Name
+const call = Name
+const append = Name
+
+export const HistoryEvent = z.discriminatedUnion('type', [
+  message('open', 'A host opens a session. From here on it is the owner.', { host, session, grant: Grant.optional() }),
+  message('call', 'A sender makes a call.', { call, input: Input, via: z.literal('offer').optional() }),
+  message('receipt', 'A call gets its receipt.', { call, receipt: Receipt }),
+  message('error', 'A call gets an error.', { call, message: z.string() }),
+  message('ended', 'A sender can see that an input has ended.', { session, inputId: Name, outcome: Outcome }),
+  message('append', 'An append starts.', { append, host, session, records: z.array(LogRecord) }),
+  message('commit', 'The append is durable.', { append }),
+  message('ack', 'The host learns that it is.', { append }),
+  message('fail', 'The host gets an error for the append, committed or not.', { append, cause: z.string() }),
+  message('read', 'The whole log is read.', {
+    session,
+    by: z.enum(['recovery', 'reader']),
+    records: z.array(LogRecord),
+  }),
+  message('request', 'The model gets a request.', { host, session, request: ModelRequest }),
+  message('reply', 'The model replies.', { session, reply: ModelReply }),
+  message('effect', 'A tool has its effect.', { host, session, effect: ToolEffect }),
+  message('fault', 'A fault lands.', { fault: Fault }),
+  message('crash', 'Every host stops at once.', { cause: z.enum(['fault', 'restart', 'poison']) }),
+  message('clock', 'Time passes.', { now: z.number() }),
+  message('rest', 'Faults have stopped and nothing moves: before the probes (`calm`), or after them (`end`).', {
+    phase: z.enum(['calm', 'end']),
+  }),
+  message('restless', 'The target did not come to rest within the bound.', { why: z.string() }),
+])
+export type HistoryEvent = z.infer<typeof HistoryEvent>
+export type EventOf<T extends HistoryEvent['type']> = Extract<HistoryEvent, { type: T }>
+
+export const Control = z
+  .object({ requests: z.array(ModelRequest), effects: z.array(ToolEffect) })
+  .describe('What a session with the same grant did when nobody steered it.')
+export type Control = z.infer<typeof Control>
+
+export const HistoryHeader = z.object({
+  version: z.literal(1),
+  traits: Traits,
+  controls: z.record(Name, Control).optional().describe('By session.'),
+})
+export type History = z.infer<typeof HistoryHeader> & { events: readonly HistoryEvent[] }

@@ -1,0 +1,70 @@
+import * as z from 'zod'
+import { Fault } from './faults.ts'
+import { InputKind, Name } from './vocabulary.ts'
+
+export const Play = z
+  .enum(['tool', 'two-tools', 'forbidden', 'ask', 'two-asks', 'question', 'hand-off', 'poison'])
+  .describe('One reply of the scripted model. After the last, it replies with text.')
+export type Play = z.infer<typeof Play>
+
+export const Moment = z
+  .enum(['rest', 'now', 'receipt', 'write', 'ack', 'model', 'reply', 'tool'])
+  .describe('How far the target runs before the step. Default: `rest`.')
+export type Moment = z.infer<typeof Moment>
+
+const when = {
+  at: Moment.optional(),
+  skip: z.int().min(0).max(1000).optional().describe('Let this many such moments pass first.'),
+}
+const via = z.literal('offer').optional()
+const capability = z.enum(['tools', 'role', 'model', 'scope', 'network'])
+
+export const SendStep = z.strictObject({
+  do: z.literal('send'),
+  id: Name.regex(/^[\w.:-]{1,100}$/, 'use up to 100 letters, digits and _ . : -'),
+  kind: InputKind,
+  ...when,
+  via,
+  session: Name.optional().describe('Default: `main`.'),
+  sender: Name.optional().describe('Default: `alice`.'),
+  text: z.string().optional(),
+  like: Name.optional().describe('Send the very text of that earlier input.'),
+  plan: z.array(Play).max(100).optional(),
+  widen: z.enum(['text', 'fields']).optional().describe('A steer asks for more capability this way.'),
+  only: capability.optional().describe('The one capability that it asks for. Default: all five.'),
+  turn: Name.optional(),
+  operator: z.boolean().optional(),
+  target: Name.optional(),
+  names: z
+    .enum(['first', 'all', 'resolved', 'unknown'])
+    .optional()
+    .describe('The interrupts that a resolve names. Default: the first that is open.'),
+  answer: z.boolean().optional(),
+  tool: Name.optional(),
+})
+export type SendStep = z.infer<typeof SendStep>
+
+export const Step = z.discriminatedUnion('do', [
+  SendStep,
+  z.strictObject({
+    do: z.literal('resend'),
+    id: Name,
+    ...when,
+    via,
+    change: z.enum(['payload', 'sender']).optional(),
+  }),
+  z.strictObject({ do: z.literal('wait'), ms: z.int().positive(), ...when }),
+  z.strictObject({ do: z.literal('restart'), ...when }),
+  z.strictObject({ do: z.literal('read'), session: Name.optional(), ...when }),
+  z.strictObject({ do: z.literal('release'), ...when }),
+])
+export type Step = z.infer<typeof Step>
+
+export const Scenario = z.strictObject({
+  steps: z.array(Step).max(10_000),
+  faults: z.array(Fault).max(1000).optional(),
+  narrow: z.array(Name).optional().describe('The sessions that are granted less than the defaults.'),
+  order: z.literal('newest-first').optional().describe('Which of several waiting operations goes on first.'),
+  calm: z.literal(false).optional().describe('End after the steps: answer no interrupt and send no probe.'),
+})
+export type Scenario = z.infer<typeof Scenario>

@@ -1,0 +1,17 @@
+/** Each input carries a token in its text, so it can be recognised in any request, whatever wraps it. */
+export const tokenFor = (name: string): string => `[[${name}]]`
+
+const TOKEN = /\[\[[^[\]\s]{1,196}\]\]/g
+const NONE: readonly string[] = []
+const MAX_REMEMBERED = 4096
+const remembered = new Map<string, readonly string[]>()
+
+export function tokensIn(text: string): readonly string[] {
+  let tokens = remembered.get(text)
+  if (!tokens) {
+    if (remembered.size >= MAX_REMEMBERED) remembered.clear()
+    tokens = text.match(TOKEN) ?? NONE
+    remembered.set(text, tokens)
+  }
+  return tokens
+}
