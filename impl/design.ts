@@ -1,0 +1,54 @@
+import { type InputChart, inputChart } from '../model/charts/input.ts'
+import { type SessionChart, sessionChart } from '../model/charts/session.ts'
+import type { Disk } from '../model/disk.ts'
+import type { Traits } from '../model/vocabulary.ts'
+import { Conversation } from './conversation.ts'
+import { ReferenceHost } from './host.ts'
+import { type InputActions, inputActions } from './input-actions.ts'
+import { Ledger } from './ledger.ts'
+import { Session } from './session.ts'
+import { type SessionActions, sessionActions } from './session-actions.ts'
+import { type SessionFacts, sessionFacts } from './session-facts.ts'
+import { LogStore, type Medium } from './stores/log-store.ts'
+import { MemoryMedium } from './stores/memory.ts'
+import { Writer } from './writer.ts'
+
+/** The parts of the runtime. A variant, correct or broken, is this with a part replaced. */
+export interface Design {
+  inputChart: InputChart
+  inputActions: InputActions
+  sessionChart: SessionChart
+  sessionFacts: SessionFacts
+  sessionActions: SessionActions
+  Host: typeof ReferenceHost
+  Session: typeof Session
+  Ledger: typeof Ledger
+  Conversation: typeof Conversation
+  Writer: typeof Writer
+  Store: typeof LogStore
+  medium(disk: Disk): Medium
+}
+
+export interface Variant extends Partial<Design> {
+  says: string
+  /** For a broken variant: the rule that catches it. */
+  breaks?: string
+  /** For one that differs on purpose: how its traits differ, and what it claims if that is not every rule. */
+  traits?: Partial<Traits>
+  claims?: string[]
+}
+
+export const reference: Design = {
+  inputChart,
+  inputActions,
+  sessionChart,
+  sessionFacts,
+  sessionActions,
+  Host: ReferenceHost,
+  Session,
+  Ledger,
+  Conversation,
+  Writer,
+  Store: LogStore,
+  medium: (disk) => new MemoryMedium(disk),
+}

@@ -1,0 +1,8 @@
+import { isDeepStrictEqual } from 'node:util'
+import type { Input } from '../model/vocabulary.ts'
+
+/** As a store would give it back: without the fields that are undefined. */
+const stored = (input: Input): unknown => JSON.parse(JSON.stringify(input))
+
+/** An input's identity is its payload and its sender. */
+export const isSameInput = (a: Input, b: Input): boolean => a === b || isDeepStrictEqual(stored(a), stored(b))

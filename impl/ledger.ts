@@ -1,0 +1,102 @@
+import { isMessage } from '../model/grants.ts'
+import { APPLIED, INPUT, JOINED, REJECTED, REPLY, RESULT, SETTLED } from '../model/records.ts'
+import type { Grant, Input, LogRecord } from '../model/vocabulary.ts'
+import type { Conversation, OpenCall } from './conversation.ts'
+import type { Entry } from './entry.ts'
+
+export interface Turn {
+  id: string
+  entry: Entry
+  joined: Entry[]
+  grant: Grant
+  deadline: number
+  attempts: number
+  /** False if what the input was meant for is gone by the time that its turn comes. */
+  runnable: boolean
+  /** Whether the model takes part. It does not in a runTool or a reset. */
+  talks: boolean
+}
+
+/** A session's data. `apply` is the only way to change it, both when a record is logged and when it is folded. */
+export class Ledger {
+  readonly entries: Map<string, Entry> = new Map()
+  readonly conversation: Conversation
+  /** Logged, and neither started nor ended, in the order of the log. */
+  readonly queue: Set<Entry> = new Set()
+  turn: Turn | undefined
+
+  constructor(conversation: Conversation) {
+    this.conversation = conversation
+  }
+
+  get steers(): Entry[] {
+    const steers: Entry[] = []
+    for (const entry of this.queue) {
+      if (entry.input.kind === 'steer' && entry.isQueued && !entry.input.operator) steers.push(entry)
+    }
+    return steers
+  }
+
+  /** The steers that may enter the running turn. They keep their order, so one that may not holds back the rest. */
+  get joinable(): Entry[] {
+    const { steers, turn } = this
+    const stranger = steers.findIndex(({ input }) => input.turn !== undefined && input.turn !== turn?.id)
+    return stranger < 0 ? steers : steers.slice(0, stranger)
+  }
+
+  /** A steer that did not join its turn goes ahead of the queue. */
+  get next(): Entry | undefined {
+    return this.steers[0] ?? [...this.queue].find((entry) => entry.isQueued)
+  }
+
+  /** The open interrupts that an input answers. */
+  answeredBy(input: Input): OpenCall[] {
+    return this.conversation.interrupts.filter(({ call, interrupt }) =>
+      input.operator ? interrupt === 'handoff' : input.interrupts?.includes(call.id),
+    )
+  }
+
+  apply(record: LogRecord): void {
+    const { conversation, turn } = this
+    if (record.type === REPLY) conversation.addReply(record.turn ?? '', record.text ?? '', record.calls ?? [])
+    if (record.type === RESULT) conversation.addResult(record.callId ?? '', record.text ?? '')
+    const entry = record.inputId === undefined ? undefined : this.entries.get(record.inputId)
+    if (!entry) return
+    if (record.type === INPUT) {
+      entry.status = record.status ?? 'accepted'
+      this.queue.add(entry)
+      return
+    }
+    this.queue.delete(entry)
+    if (record.type === REJECTED) entry.reason = record.reason
+    else if (record.type === APPLIED && turn?.entry === entry) turn.attempts++
+    else if (record.type === APPLIED) this.start(entry, record)
+    else if (record.type === JOINED) this.join(entry)
+    else if (record.type === SETTLED && turn?.entry === entry) this.end()
+  }
+
+  protected start(entry: Entry, { grant = entry.session.grant, deadline = 0 }: LogRecord): void {
+    const { input } = entry
+    const { conversation } = this
+    const answers = this.answeredBy(input)
+    const resolves = input.kind === 'resolve' || input.operator === true
+    const isFree = input.kind === 'runTool' || conversation.open.length === 0
+    const runnable = resolves ? answers.length > 0 : isFree && input.turn === undefined && input.kind !== 'cancel'
+    const talks = resolves ? answers.some(({ byModel }) => byModel) : isMessage(input)
+    this.turn = { id: input.id, entry, joined: [], grant, deadline, attempts: 1, runnable, talks }
+    if (!runnable || resolves) return
+    if (input.kind === 'reset') conversation.reset()
+    else if (input.kind === 'runTool') conversation.addOwnCall(input)
+    else conversation.addInput(input)
+  }
+
+  protected join(entry: Entry): void {
+    this.turn?.joined.push(entry)
+    this.conversation.addSteer(entry.input)
+  }
+
+  protected end(): void {
+    this.turn = undefined
+    this.conversation.endTurn()
+  }
+}

@@ -1,0 +1,49 @@
+import type { SessionGuard } from '../model/charts/session.ts'
+import type { Input } from '../model/vocabulary.ts'
+import type { Session } from './session.ts'
+import { serverCalls } from './tools.ts'
+
+export const MAX_ATTEMPTS = 10
+
+export type SessionFacts = Record<SessionGuard, (session: Session) => boolean>
+
+/** A fact about the input that is being decided. */
+const ofInput =
+  (fact: (input: Input, session: Session) => boolean) =>
+  (session: Session): boolean =>
+    session.subject !== undefined && fact(session.subject.input, session)
+
+const isWaiting = ({ ledger }: Session): boolean => ledger.conversation.open.some(({ interrupt }) => interrupt)
+
+export const sessionFacts: SessionFacts = {
+  namesAnotherTurn: ofInput(({ turn }, { ledger }) => turn !== undefined && turn !== ledger.turn?.id),
+  noHumanWait: ofInput((input, { ledger }) => input.operator === true && ledger.answeredBy(input).length === 0),
+  fromOperator: ofInput(({ operator }) => operator === true),
+  alreadyResolved: ofInput(({ interrupts = [] }, { ledger }) =>
+    interrupts.some((id) => ledger.conversation.answered.has(id)),
+  ),
+  needsAnswer: ofInput(
+    (input, { ledger }) => !input.answer && ledger.answeredBy(input).some(({ interrupt }) => interrupt === 'question'),
+  ),
+  mixesRuns: ofInput((input, { ledger }) => new Set(ledger.answeredBy(input).map(({ turn }) => turn)).size > 1),
+  unknownQuestion: ofInput((input, session) => {
+    const named = session.ledger.answeredBy(input)
+    const isMissing = named.length === 0 || named.length < new Set(input.interrupts).size
+    if (input.answer) return isMissing || named.some(({ interrupt }) => interrupt !== 'question')
+    return isMissing && isWaiting(session)
+  }),
+  nothingOpen: (session) => !isWaiting(session),
+  namesQueuedInput: ofInput(({ target = '' }, { ledger }) => ledger.entries.get(target)?.isQueued === true),
+  namesThisTurn: ofInput(({ target }, { ledger }) => ledger.turn !== undefined && target === ledger.turn.id),
+
+  cannotRun: ({ ledger }) => ledger.turn?.runnable !== true,
+  hasToolCalls: ({ ledger }) => serverCalls(ledger).length > 0,
+  interruptOpen: isWaiting,
+  endsOnInterrupt: ({ ledger: { turn, conversation } }) =>
+    conversation.open.some((open) => open.turn === turn?.id) || (turn?.talks === true && conversation.isBlocked),
+  hasSteers: ({ ledger }) => ledger.turn?.talks === true && ledger.joinable.length > 0,
+  owesReply: ({ ledger }) => ledger.turn?.talks === true && ledger.conversation.messages.at(-1)?.role !== 'assistant',
+  moreInFlight: ({ ledger }) => serverCalls(ledger).length > 1,
+  outOfAttempts: ({ ledger }) => (ledger.turn?.attempts ?? 0) >= MAX_ATTEMPTS,
+  pastDeadline: ({ ledger, host }) => ledger.turn !== undefined && host.port.now() >= ledger.turn.deadline,
+}
