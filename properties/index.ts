@@ -1,0 +1,46 @@
+import { acceptedIsNotLost } from './accepted-is-not-lost.ts'
+import { cancelledStaysCancelled } from './cancelled-stays-cancelled.ts'
+import { crashKeepsRejection } from './crash-keeps-rejection.ts'
+import { deliveredOnce } from './delivered-once.ts'
+import { effectsDoNotRepeat } from './effects-do-not-repeat.ts'
+import { failedWriteIsLoud } from './failed-write-is-loud.ts'
+import { followsTheModel } from './follows-the-model.ts'
+import { noUndecidedRejection } from './no-undecided-rejection.ts'
+import { oneWriter } from './one-writer.ts'
+import { orderIsKept } from './order-is-kept.ts'
+import { receiptIsDurable } from './receipt-is-durable.ts'
+import { recoveryConverges } from './recovery-converges.ts'
+import { rejectedNeverRuns } from './rejected-never-runs.ts'
+import { requestsAreWellFormed } from './requests-are-well-formed.ts'
+import { resendIsDuplicate } from './resend-is-duplicate.ts'
+import { rightTarget } from './right-target.ts'
+import { steerIsContent } from './steer-is-content.ts'
+import { steerIsUserMessage } from './steer-is-user-message.ts'
+import { steerKeepsDeadline } from './steer-keeps-deadline.ts'
+import { storedStaysStored } from './stored-stays-stored.ts'
+import type { Rule } from './support/rule.ts'
+
+const core = [rejectedNeverRuns, steerIsContent, steerIsUserMessage, requestsAreWellFormed, rightTarget, orderIsKept]
+const durable = [
+  ...core,
+  receiptIsDurable,
+  noUndecidedRejection,
+  crashKeepsRejection,
+  failedWriteIsLoud,
+  acceptedIsNotLost,
+  storedStaysStored,
+  cancelledStaysCancelled,
+  recoveryConverges,
+]
+const exactlyOnce = [...durable, resendIsDuplicate, deliveredOnce, oneWriter, effectsDoNotRepeat, followsTheModel]
+const workItem = [steerKeepsDeadline]
+
+export const RULES: readonly Rule[] = [...exactlyOnce, ...workItem]
+
+/** A profile is a named set of claims. */
+export const PROFILES: ReadonlyMap<string, readonly Rule[]> = new Map([
+  ['core', core],
+  ['durable', durable],
+  ['exactly-once', exactlyOnce],
+  ['work-item', [...core, ...workItem]],
+])

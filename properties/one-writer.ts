@@ -1,0 +1,31 @@
+import { INPUT } from '../model/records.ts'
+import { broken, forAll, held, type Rule } from './support/rule.ts'
+
+export const oneWriter: Rule = {
+  id: 'one-writer',
+  says: 'After a new host takes a session, no append of the old host commits, and no receipt rests on a refused one.',
+  reached: 'an append of the old host ends after a takeover',
+  needs: ['store'],
+  uses: ['client'],
+  judge: (history) =>
+    forAll(history.appends, ({ event, subjects, supersededAt, committedAt, failedAt }) => {
+      if (supersededAt === undefined || (committedAt ?? failedAt) === undefined) return undefined
+      if (committedAt !== undefined) {
+        return broken(
+          `host ${event.host} had lost session ${event.session}, and its append was committed`,
+          supersededAt,
+          committedAt,
+        )
+      }
+      const refused = subjects.filter((_, index) => event.records[index]?.type === INPUT)
+      const answered = refused
+        .flatMap((sent) => sent?.calls ?? [])
+        .find(({ host, receipt }) => host === event.host && receipt && receipt.status !== 'unknown')
+      if (!answered) return held
+      return broken(
+        `${answered.sent.input.id} got a receipt, although its append was refused`,
+        failedAt,
+        answered.answeredAt,
+      )
+    }),
+}

@@ -1,0 +1,39 @@
+import { isMessage } from '../model/grants.ts'
+import { broken, type Finding, forAll, held, judgeStandings, type Rule, type StandingCheck } from './support/rule.ts'
+import { has, LOGGED, REJECTION_COMMITTED } from './support/standing.ts'
+import type { View } from './support/view.ts'
+
+const check: StandingCheck = (before, mark) => {
+  const isRejected = has(before, REJECTION_COMMITTED)
+  if (mark === 'told-rejected') {
+    return isRejected ? held : { fails: 'was answered "rejected" before its rejection was committed', by: [] }
+  }
+  if (mark !== 'told-accepted') return undefined
+  if (isRejected) return { fails: 'was answered "accepted", but the log says rejected', by: ['rejection-committed'] }
+  return has(before, LOGGED) ? held : { fails: 'was answered "accepted" before it was committed', by: [] }
+}
+
+/** An opaque store is judged by what is there after a restart. */
+function judgeByRestart({ inputs, crashes, requests, endAt }: View): Finding {
+  if (endAt === undefined || inputs.some(({ input }) => input.kind === 'reset' || input.kind === 'cancel'))
+    return undefined
+  const lastAsked = new Map(requests.map(({ at, event }) => [event.session, at]))
+  return forAll(inputs, ({ input, acceptedAt, endedAt, lastSeenAt, namesakes }) => {
+    if (acceptedAt === undefined || endedAt !== undefined || !isMessage(input) || namesakes.length > 1) return undefined
+    const crashAt = crashes.find((at) => at > acceptedAt)
+    const askedAt = lastAsked.get(input.session) ?? -1
+    if (crashAt === undefined || askedAt < crashAt) return undefined
+    if (lastSeenAt > crashAt) return held
+    return broken(`${input.id} was accepted, and was not there after the restart`, acceptedAt, crashAt, askedAt)
+  })
+}
+
+export const receiptIsDurable: Rule = {
+  id: 'receipt-is-durable',
+  says: 'When a sender holds a receipt, the outcome that it states is already committed.',
+  reached: 'a sender gets a receipt; with an opaque store, an accepted message meets a crash',
+  needs: ['client', ['store', 'model']],
+  uses: ['store'],
+  check,
+  judge: (history) => (history.shows('store') ? judgeStandings(history, check) : judgeByRestart(history)),
+}

@@ -1,0 +1,35 @@
+import { REJECTED, SETTLED } from '../model/records.ts'
+import { broken, type Finding, forAll, held, type Rule } from './support/rule.ts'
+import type { Sent } from './support/sent.ts'
+import type { View } from './support/view.ts'
+
+function judgeInput({ traits, crashes }: View, sent: Sent, calmAt: number, endAt: number): Finding {
+  const { id, kind } = sent.input
+  const lastCrash = crashes.at(-1) ?? -1
+  const silent = sent.calls.find(({ at, answeredAt }) => at > lastCrash && answeredAt === undefined)
+  if (silent) return broken(`the call that sent ${id} was never answered`, silent.at, endAt)
+  if (sent.calledAt > calmAt) {
+    const isTaken = kind === 'resolve' || sent.firstSeen !== undefined || !traits.shows.includes('model')
+    return isTaken ? held : broken(`the session was at rest, and did not run the new input ${id}`, sent.calledAt, endAt)
+  }
+  if (!traits.resumes || sent.loggedAt === undefined) return held
+  const hasEnded = sent.records.some(
+    ({ at, record }) => at < calmAt && (record.type === SETTLED || record.type === REJECTED),
+  )
+  return hasEnded ? held : broken(`${id} is in the log with no end, and the session is at rest`, sent.loggedAt, calmAt)
+}
+
+export const recoveryConverges: Rule = {
+  id: 'recovery-converges',
+  says: 'Once faults stop, the session comes to rest within a bound, has no input stuck, and takes new input.',
+  reached: 'a fault or a crash is followed by a calm phase',
+  needs: ['client'],
+  uses: ['store', 'model'],
+  judge(history) {
+    const { restless, calmAt, endAt } = history
+    if (restless) return broken(restless.event.why, restless.at)
+    if (calmAt === undefined || endAt === undefined) return undefined
+    const finding = forAll(history.inputs, (sent) => judgeInput(history, sent, calmAt, endAt))
+    return finding === held && history.faults + history.crashes.length === 0 ? undefined : finding
+  },
+}

@@ -1,0 +1,27 @@
+import { both, broken, forAll, held, judgeStandings, type Rule, type StandingCheck } from './support/rule.ts'
+import { advance, has, RAN, REJECTION_COMMITTED, TOLD_REJECTED } from './support/standing.ts'
+
+const check: StandingCheck = (before, mark) => {
+  const standing = advance(before, mark)
+  if (!has(standing, TOLD_REJECTED | REJECTION_COMMITTED)) return undefined
+  if (!has(standing, RAN)) return held
+  return { fails: 'was rejected, and ran', by: ['told-rejected', 'rejection-committed', 'ran'] }
+}
+
+export const rejectedNeverRuns: Rule = {
+  id: 'rejected-never-runs',
+  says: 'Rejected input is never applied, and never reaches the model or a tool.',
+  reached: 'a sender is told "rejected", or a rejection is committed',
+  needs: ['client', ['store', 'model']],
+  uses: ['store', 'model', 'tool'],
+  check,
+  judge: (history) =>
+    both(
+      judgeStandings(history, check),
+      forAll(history.inputs, ({ input, conflictAt, standing, trail }) => {
+        if (conflictAt === undefined) return undefined
+        const ranAt = trail.find(({ mark }) => mark === 'ran')?.at
+        return has(standing, RAN) ? broken(`${input.id} was refused as a conflict, and ran`, conflictAt, ranAt) : held
+      }),
+    ),
+}

@@ -1,0 +1,53 @@
+import type { Input, LogRecord, Receipt } from '../../model/vocabulary.ts'
+import { advance, type Mark, type Standing } from './standing.ts'
+
+export interface CallSeen {
+  at: number
+  sent: Sent
+  host: number
+  receipt: Receipt | undefined
+  /** When it got its receipt or its error. */
+  answeredAt: number | undefined
+}
+
+/** A place where an input's token reached the model. */
+export interface Sighting {
+  at: number
+  /** The message's place in the request; -1 for the system prompt. */
+  position: number
+}
+
+/** One input as its sender knows it: an id with a payload. The same id with another payload is another `Sent`. */
+export class Sent {
+  readonly input: Input
+  readonly calls: CallSeen[] = []
+  readonly records: { at: number; record: LogRecord }[] = []
+  readonly trail: { at: number; mark: Mark; before: Standing }[] = []
+  standing: Standing = 0
+  acceptedAt: number | undefined
+  /** When its sender was told that the id belongs to another input. */
+  conflictAt: number | undefined
+  loggedAt: number | undefined
+  /** When it failed or was aborted, for all to see. */
+  endedAt: number | undefined
+  firstSeen: Sighting | undefined
+  /** The last request that held it, and how often it did. */
+  lastSeenAt = -1
+  /** The first request that held it more than once. */
+  doubledAt: number | undefined
+  /** All inputs with this token, itself included. Equal text under two ids shares a token. */
+  namesakes: Sent[] = []
+
+  constructor(input: Input) {
+    this.input = input
+  }
+
+  get calledAt(): number {
+    return this.calls[0]?.at ?? 0
+  }
+
+  mark(mark: Mark, at: number): void {
+    this.trail.push({ at, mark, before: this.standing })
+    this.standing = advance(this.standing, mark)
+  }
+}
