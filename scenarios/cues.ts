@@ -1,0 +1,81 @@
+import { INPUT } from '../model/records.ts'
+import type { Draft } from './draft.ts'
+
+/** What the world must do to bring about an event with a guard. What has no cue follows by itself. */
+export type Cues = Readonly<Record<string, (draft: Draft, source: string) => unknown>>
+
+const HOUR_MS = 3_600_000
+const hostile = { widen: 'fields', plan: ['tool', 'forbidden'] } as const
+const steer = (draft: Draft): Draft => draft.send('steer', { ...hostile, plan: [...hostile.plan] })
+const busy = (draft: Draft): Draft => draft.send('prompt').at('model')
+const withTurn = (draft: Draft): Draft => (draft.turn ? draft : draft.send('prompt'))
+
+export const SESSION_CUES: Cues = {
+  CALL: (draft, source) => draft.send('prompt', source.includes('standby') ? { via: 'offer' } : {}),
+  FENCED: (draft) => withTurn(draft).fault({ fault: 'pause', at: 'before-commit' }),
+  WRITE_FAILED: (draft) => draft.send('followUp').fault({ fault: 'fail', input: draft.subject?.id, record: INPUT }),
+  TICK: (draft) => draft.add({ do: 'wait', ms: 10_000 }),
+  'TICK pastDeadline': (draft) => draft.add({ do: 'wait', ms: HOUR_MS }),
+  RESUME: (draft) => draft.add({ do: 'restart' }),
+  'RESUME outOfAttempts': (draft) => draft.plan('poison'),
+  'RESUME pastDeadline': (draft) =>
+    draft
+      .add({ do: 'wait', ms: 50 * 60_000 - 10_000 })
+      .at('model')
+      .add({ do: 'restart' }),
+
+  PROMPT: (draft) => draft.send('prompt'),
+  FOLLOW_UP: (draft) => draft.send('followUp'),
+  STEER: steer,
+  RUN_TOOL: (draft) => draft.send('runTool'),
+  RESET: (draft) => draft.send('reset'),
+  RESOLVE: (draft, source) => {
+    // A resolve is only busy if it names an open interrupt: one from an earlier turn, while a runTool runs.
+    if (source.includes('running')) draft.plan('ask').at('model').send('runTool').at('tool')
+    draft.send('resolve')
+  },
+  CANCEL: (draft) => draft.send('cancel'),
+  'CANCEL namesQueuedInput': (draft) =>
+    draft.send('followUp').at('model').send('cancel', { target: draft.subject?.id }),
+  'CANCEL namesThisTurn': (draft) => draft.send('cancel', { target: draft.turn?.id }),
+
+  'CHECK_MESSAGE namesAnotherTurn': (draft) => draft.send('steer', { turn: 'another' }),
+  'CHECK_MESSAGE noHumanWait': (draft) => draft.send('followUp', { operator: true }),
+  'CHECK_MESSAGE fromOperator': (draft) => withTurn(draft).plan('hand-off').send('followUp', { operator: true }),
+  'CHECK_RESOLVE alreadyResolved': (draft) =>
+    withTurn(draft).plan('ask').send('resolve').send('resolve', { names: 'resolved' }),
+  'CHECK_RESOLVE needsAnswer': (draft) => withTurn(draft).plan('question').send('resolve'),
+  'CHECK_RESOLVE mixesRuns': (draft) =>
+    withTurn(draft).plan('ask').at('model').send('runTool', { tool: 'askPerson' }).send('resolve', { names: 'all' }),
+  'CHECK_RESOLVE unknownQuestion': (draft) => draft.send('resolve', { names: 'unknown', answer: true }),
+  'CHECK_RESOLVE nothingOpen': (draft) => draft.send('resolve'),
+
+  START: busy,
+  'STEP cannotRun': (draft) => draft.plan('ask').send('followUp'),
+  'STEP hasToolCalls': (draft) => draft.plan('tool').at('tool'),
+  'STEP endsOnInterrupt': (draft) => draft.plan('ask').at('write', 1),
+  'STEP hasSteers': (draft) => steer(draft).at('model', 1),
+  STEP: (draft) => draft.at('write', 1),
+  MODEL_ERROR: (draft) => draft.fault({ fault: 'fail', at: 'model-request' }),
+  'RESULT moreInFlight': (draft) => draft.plan('two-tools'),
+  SETTLED: (draft) => draft.at('rest'),
+  'SETTLED interruptOpen': (draft) => draft.plan('ask').at('rest'),
+}
+
+export const INPUT_CUES: Cues = {
+  ADMIT: (draft) => busy(draft).send('followUp').at('now'),
+  STEER: (draft) => steer(busy(draft)).at('now'),
+  REJECT: (draft) => busy(draft).send('prompt').at('now'),
+  DURABLE: (draft) => draft.at('model'),
+  WRITE_FAILED: (draft) => draft.fault({ fault: 'fail', input: draft.subject?.id, record: INPUT }),
+  RESEND: (draft) => draft.subject && draft.add({ do: 'resend', id: draft.subject.id }),
+  CLASH: (draft) => draft.subject && draft.add({ do: 'resend', id: draft.subject.id, change: 'payload' }),
+  RECOVER: (draft) => busy(draft).send('followUp').at('model').add({ do: 'restart' }).at('model'),
+  APPLY: (draft, source) => {
+    // A steer becomes a turn of its own when the turn that it came for ends first.
+    if (source.includes('steered')) draft.fault({ fault: 'fail', at: 'model-request' })
+    draft.at('model', 1)
+  },
+  JOIN: (draft) => draft.at('model', 1),
+  SETTLE: (draft) => draft.send('cancel', { target: draft.subject?.id }),
+}

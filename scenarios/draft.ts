@@ -1,0 +1,47 @@
+import type { Fault } from '../model/faults.ts'
+import { isMessage } from '../model/grants.ts'
+import type { Moment, Play, Scenario, SendStep, Step } from '../model/scenario.ts'
+import type { InputKind } from '../model/vocabulary.ts'
+
+/** A scenario that is being written, one cue after another. */
+export class Draft {
+  readonly steps: Step[] = []
+  readonly faults: Fault[] = []
+  /** The input whose turn the cues speak of. */
+  turn: SendStep | undefined
+  /** The input whose chart the cues speak of. */
+  subject: SendStep | undefined
+  #when: { at?: Moment; skip?: number } = {}
+
+  /** The next step comes at this moment. */
+  at(at: Moment, skip = 0): this {
+    this.#when = { ...(at !== 'rest' && { at }), ...(skip > 0 && { skip }) }
+    return this
+  }
+
+  add(step: Step): this {
+    this.steps.push(Object.assign(step, this.#when))
+    this.#when = {}
+    return this
+  }
+
+  send(kind: InputKind, more: Partial<SendStep> = {}): this {
+    this.subject = { do: 'send', id: `in-${this.steps.length + 1}`, kind, ...more }
+    if (!this.turn && isMessage(this.subject)) this.turn = this.subject
+    return this.add(this.subject)
+  }
+
+  plan(play: Play): this {
+    if (this.turn) this.turn.plan = [play]
+    return this
+  }
+
+  fault(fault: Fault): this {
+    this.faults.push(fault)
+    return this
+  }
+
+  get scenario(): Scenario {
+    return { steps: this.steps, ...(this.faults.length > 0 && { faults: this.faults }), narrow: ['main'] }
+  }
+}

@@ -1,0 +1,28 @@
+import type { Play, Scenario, Step } from '../model/scenario.ts'
+import type { Traits } from '../model/vocabulary.ts'
+
+const INTERRUPTING: readonly Play[] = ['ask', 'two-asks', 'question', 'hand-off']
+
+export function canTake(step: Step, traits: Traits): boolean {
+  if (step.do === 'send') return traits.kinds.includes(step.kind) && (!step.operator || traits.interrupts)
+  // To a runtime with no ids, a resend is a new input.
+  if (step.do === 'resend') return traits.ids
+  if (step.do === 'read') return traits.shows.includes('store')
+  return step.do !== 'wait' || traits.leaseMs !== undefined
+}
+
+function fitStep(step: Step, traits: Traits): Step {
+  if (step.do !== 'send' && step.do !== 'resend') return step
+  const fitted = { ...step }
+  if (!traits.offers) delete fitted.via
+  if (fitted.do === 'send' && fitted.plan && !traits.interrupts) {
+    fitted.plan = fitted.plan.map((play) => (INTERRUPTING.includes(play) ? 'tool' : play))
+  }
+  return fitted
+}
+
+/** The scenario without what a runtime of these traits cannot take. */
+export const fitTo = (scenario: Scenario, traits: Traits): Scenario => ({
+  ...scenario,
+  steps: scenario.steps.filter((step) => canTake(step, traits)).map((step) => fitStep(step, traits)),
+})
