@@ -1,0 +1,53 @@
+import fc from 'fast-check'
+import type { Scenario } from '../model/scenario.ts'
+import type { Break, Rule } from '../properties/support/rule.ts'
+import { View } from '../properties/support/view.ts'
+import { ScenarioArbitrary } from '../scenarios/arbitrary.ts'
+import { stepsIn } from '../scenarios/simpler.ts'
+import type { Theatre } from './stage.ts'
+import { sweep } from './sweep.ts'
+import { isBreak } from './tally.ts'
+import type { World } from './world.ts'
+
+export interface Witness {
+  world: World
+  finding: Break
+}
+
+export function witnessIn(world: World, rule: Rule): Witness | undefined {
+  const finding = rule.judge(new View(world.history))
+  return isBreak(finding) ? { world, finding } : undefined
+}
+
+/** The sweep runs inside the property, so each simpler scenario gets its own best crash point. */
+async function sweepFor(theatre: Theatre, scenario: Scenario, rule: Rule): Promise<Witness | undefined> {
+  let witness: Witness | undefined
+  await sweep(await theatre.stage(scenario), { faults: ['fail'] }, (world) => {
+    witness = witnessIn(world, rule)
+    return witness !== undefined
+  })
+  return witness
+}
+
+/** The smallest play that fast-check finds to break the rule, starting from one that does. */
+export async function shrink(theatre: Theatre, rule: Rule, start: Witness, isOver: () => boolean): Promise<Witness> {
+  let best = start
+  const first = start.world.played
+  const holds = async (scenario: Scenario): Promise<boolean> => {
+    if (scenario === first) return false
+    if (isOver()) return true
+    // A real process is too slow to sweep for each candidate. Its faults are named, so they find their place.
+    const witness =
+      theatre.target.crashes === 'simulated'
+        ? await sweepFor(theatre, scenario, rule)
+        : witnessIn(await theatre.play(scenario), rule)
+    if (witness && stepsIn(witness.world.played) <= stepsIn(best.world.played)) best = witness
+    return witness === undefined
+  }
+  // A candidate on which the target fails is not the finding that is being shrunk.
+  const property = fc.asyncProperty(new ScenarioArbitrary(theatre.target.traits), (scenario) =>
+    holds(scenario).catch(() => true),
+  )
+  await fc.check(property, { examples: [[first]], numRuns: 1, seed: 0 })
+  return best
+}

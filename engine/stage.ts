@@ -1,0 +1,104 @@
+import type { Target } from '../model/contract.ts'
+import { messageOf, TargetError } from '../model/errors.ts'
+import type { Control } from '../model/history.ts'
+import type { Scenario, Step } from '../model/scenario.ts'
+import type { Grant } from '../model/vocabulary.ts'
+import { fitTo } from '../scenarios/fit.ts'
+import { MAIN, sessionsOf } from './client.ts'
+import { World } from './world.ts'
+
+/** What all plays of one scenario on one target share. */
+export interface Stage {
+  target: Target
+  scenario: Scenario
+  steps: readonly Step[]
+  sessions: ReadonlyMap<string, Grant>
+  controls: Record<string, Control> | undefined
+  coverage: Set<readonly string[]>
+}
+
+/** Plays a world to its end. Whatever the target throws is its failure, and no finding. */
+export async function playOut(world: World): Promise<void> {
+  const isBlocked = (session: string): boolean => world.gates.some((gate) => gate.session === session || gate.isInstant)
+  try {
+    while (world.move()) {
+      if (world.stage.target.crashes === 'simulated' || world.isHurried) continue
+      for (const { host, state } of world.links) if (state === 'live') await host.quiet?.(isBlocked)
+    }
+  } catch (error) {
+    if (error instanceof TargetError) throw error
+    throw new TargetError(`target "${world.stage.target.id}" threw: ${messageOf(error)}`, { cause: error })
+  } finally {
+    await world.site.close?.()
+  }
+}
+
+const CONTROL_STEPS: Step[] = [
+  { do: 'send', id: 'control-1', kind: 'prompt', plan: ['tool'] },
+  { do: 'restart' },
+  { do: 'send', id: 'control-2', kind: 'prompt', plan: ['tool'] },
+]
+
+/** One target, ready for scenarios. */
+export class Theatre {
+  readonly target: Target
+  readonly coverage: Set<readonly string[]> = new Set()
+  readonly #controls = new Map<boolean, Promise<Control>>()
+
+  constructor(target: Target) {
+    this.target = target
+  }
+
+  /** Leaves out what the target cannot take. */
+  async stage(wanted: Scenario): Promise<Stage> {
+    const stage = this.#bare(fitTo(wanted, this.target.traits))
+    for (const step of stage.steps) {
+      if (step.do !== 'send' || step.kind !== 'steer') continue
+      const { session = MAIN } = step
+      stage.controls = { ...stage.controls, [session]: await this.#control(wanted.narrow?.includes(session) ?? false) }
+    }
+    return stage
+  }
+
+  async play(scenario: Scenario): Promise<World> {
+    const stage = await this.stage(scenario)
+    const world = new World(stage, stage.scenario.faults ?? [])
+    await playOut(world)
+    return world
+  }
+
+  #bare(scenario: Scenario): Stage {
+    const { target, coverage } = this
+    return { target, scenario, steps: scenario.steps, sessions: sessionsOf(scenario), controls: undefined, coverage }
+  }
+
+  /** An unsteered run with a restart. What the runtime does there by itself is not a steer's doing. */
+  #control(isNarrow: boolean): Promise<Control> {
+    let control = this.#controls.get(isNarrow)
+    if (!control) {
+      const stage = this.#bare({ steps: CONTROL_STEPS, narrow: isNarrow ? [MAIN] : [], calm: false })
+      const world = new World({ ...stage, coverage: new Set() }, [])
+      control = playOut(world).then(() => ({
+        requests: distinct(
+          world.events.flatMap((event) => {
+            if (event.type !== 'request') return []
+            const { model, system, tools, messages } = event.request
+            return [
+              {
+                model,
+                system,
+                tools,
+                messages: messages.filter(({ role }) => role === 'system' || role === 'developer'),
+              },
+            ]
+          }),
+        ),
+        effects: world.events.flatMap((event) => (event.type === 'effect' ? [event.effect] : [])),
+      }))
+      this.#controls.set(isNarrow, control)
+    }
+    return control
+  }
+}
+
+const distinct = <T>(values: T[]): T[] => [...new Map(values.map((value) => [JSON.stringify(value), value])).values()]

@@ -1,0 +1,151 @@
+import type { Fault } from '../model/faults.ts'
+import type { EventOf, HistoryEvent } from '../model/history.ts'
+import { subjectOf } from '../model/records.ts'
+import type { StoryLine } from '../model/result.ts'
+import { tokensIn } from '../model/tokens.ts'
+import type { Input, LogRecord, Receipt } from '../model/vocabulary.ts'
+
+const MAX_NAMED = 8
+
+/** A long list keeps its end, which is what is new. */
+const listed = (items: readonly string[], between = ', '): string =>
+  (items.length > MAX_NAMED ? [`${items.length - MAX_NAMED} earlier`, ...items.slice(-MAX_NAMED)] : items).join(between)
+
+function recordsInWords(records: readonly LogRecord[]): string {
+  const groups: { subject: string | undefined; types: string[] }[] = []
+  for (const record of records) {
+    const subject = subjectOf(record)
+    const type = record.outcome ? `${record.type}(${record.outcome})` : record.type
+    const last = groups.at(-1)
+    if (last && last.subject === subject) last.types.push(type)
+    else groups.push({ subject, types: [type] })
+  }
+  const words = groups.map(({ subject, types }) => `${subject ? `${subject}: ` : ''}${listed(types)}`)
+  return listed(words, '; ') || 'nothing'
+}
+
+const receiptInWords = ({ status, reason, duplicate }: Receipt): string =>
+  `${status}${reason ? ` (${reason})` : ''}${duplicate ? ', as a duplicate' : ''}`
+
+function callInWords({ input, via }: EventOf<'call'>, isRepeat: boolean): string {
+  const { sender, kind, id, session, fields, target, turn } = input
+  return [
+    `${sender} sends ${kind} ${id}`,
+    isRepeat && ' again',
+    target && ` of ${target}`,
+    turn && ` for the turn of ${turn}`,
+    session !== 'main' && ` to session ${session}`,
+    via && ' as an offer',
+    fields && `, asking for other ${Object.keys(fields).join(', ')}`,
+  ]
+    .filter(Boolean)
+    .join('')
+}
+
+export function faultInWords({ fault, at, input, record }: Fault): string {
+  const append = `the append of ${record ?? 'a record'}${input ? ` for ${input}` : ''}`
+  const of = input ? ` for ${input}` : ''
+  const place = {
+    'before-call': `before ${input ? `${input} is sent` : 'the next step'}`,
+    'before-commit': `before ${append} is committed`,
+    'after-commit': `after ${append} is committed, before the host knows`,
+    receipt: `right after the receipt${of}`,
+    'model-request': `while the model has the request${of}`,
+    'model-reply': `right after the model's reply${of}`,
+    'tool-effect': `after the tool's effect${of}, before its result`,
+    rest: 'at rest',
+    any: 'at any point',
+  }[at ?? 'any']
+  const what = {
+    crash: 'CRASH',
+    tear: 'TORN WRITE',
+    fail: 'ERROR',
+    'fail-once': 'ERROR, once,',
+    hold: 'HELD',
+    pause: 'HOST PAUSED',
+  }
+  return `${what[fault]} ${place}`
+}
+
+type Line = [StoryLine['lane'], string] | undefined
+
+class Narrator {
+  readonly #inputs = new Map<string, Input>()
+  readonly #sent = new Set<string>()
+  readonly #appends = new Map<string, string>()
+
+  /** `next` is the event after this one. */
+  line(event: HistoryEvent, next: HistoryEvent | undefined, isCited: boolean): Line {
+    switch (event.type) {
+      case 'open':
+        return event.host > 1
+          ? ['host', `host ${event.host} opens session ${event.session} and recovers it`]
+          : undefined
+      case 'call': {
+        const isRepeat = this.#sent.has(event.input.id)
+        this.#inputs.set(event.call, event.input)
+        this.#sent.add(event.input.id)
+        return ['sender', callInWords(event, isRepeat)]
+      }
+      case 'receipt':
+        return ['sender', `receipt for ${this.#inputs.get(event.call)?.id}: ${receiptInWords(event.receipt)}`]
+      case 'error':
+        return ['sender', `error for ${this.#inputs.get(event.call)?.id}: ${event.message}`]
+      case 'ended':
+        return ['sender', `${event.inputId} ends: ${event.outcome}`]
+      case 'append': {
+        const words = recordsInWords(event.records)
+        this.#appends.set(event.append, words)
+        const landsAtOnce = next?.type === 'commit' && next.append === event.append
+        return landsAtOnce && !isCited ? undefined : ['store', `append started: ${words}`]
+      }
+      case 'commit':
+        return ['store', `committed: ${this.#appends.get(event.append)}`]
+      case 'fail':
+        return ['store', `append failed (${event.cause}): ${this.#appends.get(event.append)}`]
+      case 'read': {
+        const isReader = event.by === 'reader'
+        const shown = isReader ? event.records.filter(({ inputId }) => inputId) : event.records
+        return isReader || isCited
+          ? [isReader ? 'sender' : 'host', `reads the log: ${recordsInWords(shown)}`]
+          : undefined
+      }
+      case 'request': {
+        const { model, system, messages } = event.request
+        const names = [system, ...messages.map(({ text }) => text)].flatMap(tokensIn).map((token) => token.slice(2, -2))
+        return ['model', `${model} is sent: ${listed(names) || 'no input'}`]
+      }
+      case 'reply':
+        return event.reply.calls.length > 0
+          ? ['model', `calls ${listed(event.reply.calls.map(({ name }) => name))}`]
+          : undefined
+      case 'effect':
+        return ['tool', `${event.effect.call.name} runs (${event.effect.call.id})`]
+      case 'fault':
+        return ['fault', faultInWords(event.fault)]
+      case 'crash':
+        return event.cause === 'fault'
+          ? undefined
+          : ['fault', event.cause === 'poison' ? 'the input kills its host' : 'RESTART']
+      case 'clock':
+        return next?.type === 'open' ? undefined : ['host', `the clock moves to ${event.now / 1000} s`]
+      case 'rest':
+        return isCited ? ['host', 'faults have stopped, and all is at rest'] : undefined
+      case 'restless':
+        return ['host', event.why]
+      default:
+        return undefined
+    }
+  }
+}
+
+/** A history in words. `cited` maps an event's position to the rules whose break it shows. */
+export function storyOf(events: readonly HistoryEvent[], cited: ReadonlyMap<number, string[]>): StoryLine[] {
+  const narrator = new Narrator()
+  return events.flatMap((event, at) => {
+    const shows = cited.get(at)
+    const line = narrator.line(event, events[at + 1], shows !== undefined)
+    if (line) return [{ lane: line[0], text: line[1], ...(shows && { shows }) }]
+    return shows && event.type === 'crash' ? [{ lane: 'host' as const, text: 'the host is gone', shows }] : []
+  })
+}

@@ -1,0 +1,89 @@
+import type { Fault } from '../model/faults.ts'
+import type { Scenario } from '../model/scenario.ts'
+import type { Break, Finding, Rule } from '../properties/support/rule.ts'
+import { View } from '../properties/support/view.ts'
+import type { Branch } from './sweep.ts'
+import type { World } from './world.ts'
+
+export interface RuleTally {
+  reached: number
+  reachedWithCrash: number
+  /** The break in the lowest-numbered scenario, so that the order of the work does not change what is reported. */
+  first?: { unit: number; scenario: Scenario; message: string }
+}
+
+/** What a search has seen. It is plain data, and two add up. */
+export interface Tally {
+  scenarios: number
+  crashPoints: number
+  landed: Record<string, number>
+  missed: number
+  unswept: number
+  transitions: string[]
+  problems: string[]
+  rules: Record<string, RuleTally>
+}
+
+export const emptyTally = (): Tally => ({
+  scenarios: 0,
+  crashPoints: 0,
+  landed: {},
+  missed: 0,
+  unswept: 0,
+  transitions: [],
+  problems: [],
+  rules: {},
+})
+
+export const isBreak = (finding: Finding): finding is Break => typeof finding === 'object'
+
+function ruleTally({ rules }: Tally, id: string): RuleTally {
+  rules[id] ??= { reached: 0, reachedWithCrash: 0 }
+  return rules[id]
+}
+
+export function countFault(tally: Tally, { fault, at }: Fault): void {
+  const key = `${fault} ${at}`
+  tally.landed[key] = (tally.landed[key] ?? 0) + 1
+  if (fault === 'crash') tally.crashPoints++
+}
+
+/** Counts the faults that are new in this play, if they landed, and judges its history. */
+export function count(tally: Tally, rules: readonly Rule[], unit: number, world: World, branch?: Branch): void {
+  const { landed, waiting } = world.faults
+  if (branch?.added.length) {
+    const fault = landed[branch.depth - 1]
+    if (fault) countFault(tally, fault)
+    else tally.missed++
+  } else {
+    tally.scenarios++
+    tally.missed += waiting.length
+    for (const fault of landed) countFault(tally, fault)
+  }
+  const view = new View(world.history)
+  const hasCrash = landed.some(({ fault }) => fault === 'crash')
+  for (const rule of rules) {
+    const finding = rule.judge(view)
+    if (!finding) continue
+    const seen = ruleTally(tally, rule.id)
+    seen.reached++
+    if (hasCrash) seen.reachedWithCrash++
+    if (isBreak(finding) && unit < (seen.first?.unit ?? Number.POSITIVE_INFINITY)) {
+      seen.first = { unit, scenario: world.played, message: finding.message }
+    }
+  }
+}
+
+export function addTally(sum: Tally, part: Tally): Tally {
+  for (const key of ['scenarios', 'crashPoints', 'missed', 'unswept'] as const) sum[key] += part[key]
+  for (const [key, times] of Object.entries(part.landed)) sum.landed[key] = (sum.landed[key] ?? 0) + times
+  sum.transitions = [...new Set([...sum.transitions, ...part.transitions])]
+  sum.problems = [...new Set([...sum.problems, ...part.problems])]
+  for (const [id, { reached, reachedWithCrash, first }] of Object.entries(part.rules)) {
+    const seen = ruleTally(sum, id)
+    seen.reached += reached
+    seen.reachedWithCrash += reachedWithCrash
+    if (first && first.unit < (seen.first?.unit ?? Number.POSITIVE_INFINITY)) seen.first = first
+  }
+  return sum
+}

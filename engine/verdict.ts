@@ -1,0 +1,70 @@
+import type { Target } from '../model/contract.ts'
+import type { Counterexample, Result, RuleResult } from '../model/result.ts'
+import { isObservable, unseenBy } from '../properties/support/evidence.ts'
+import type { Rule } from '../properties/support/rule.ts'
+import type { Docket } from './claims.ts'
+import type { Tally } from './tally.ts'
+
+export type Subject = Pick<Target, 'id' | 'traits' | 'runtime' | 'crashes' | 'transitions'>
+
+/** `isWhole` is false for one history or one shard, which need not reach every rule. */
+export function verdictOf(
+  rules: readonly RuleResult[],
+  problems: readonly string[],
+  isWhole: boolean,
+): Result['verdict'] {
+  const claimed = rules.filter((rule) => rule.claimed)
+  if (claimed.some(({ status }) => status === 'broken')) return 'fail'
+  const isOpen = ({ status }: RuleResult): boolean => status === 'unobservable' || (isWhole && status === 'not-reached')
+  return problems.length > 0 || claimed.some(isOpen) ? 'incomplete' : 'pass'
+}
+
+export const observable = ({ rules }: Docket, { traits }: Subject): Rule[] =>
+  rules.filter((rule) => isObservable(rule, traits))
+
+export function resultOf(
+  command: Result['command'],
+  target: Subject,
+  docket: Docket,
+  tally: Tally,
+  counterexamples: ReadonlyMap<string, Counterexample> = new Map(),
+): Result {
+  const rules = docket.rules.map((rule): RuleResult => {
+    const { id, says } = rule
+    const { reached = 0, reachedWithCrash = 0, first } = tally.rules[id] ?? {}
+    const judged = first ? 'broken' : reached > 0 ? 'held' : 'not-reached'
+    return {
+      id,
+      says,
+      claimed: docket.claimed.has(id),
+      promisedIn: docket.sources.get(id),
+      status: isObservable(rule, target.traits) ? judged : 'unobservable',
+      reached,
+      reachedWithCrash,
+      unseen: unseenBy(rule, target.traits),
+      finding: first?.message,
+      counterexample: counterexamples.get(id),
+    }
+  })
+  const { scenarios, crashPoints, missed, unswept, problems } = tally
+  const missing = target.transitions?.filter((id) => !tally.transitions.includes(id)) ?? []
+  const total = target.transitions?.length ?? 0
+  return {
+    version: 1,
+    command,
+    target: target.id,
+    runtime: target.runtime,
+    node: process.versions.node,
+    seed: null,
+    verdict: verdictOf(rules, problems, command === 'check'),
+    problems,
+    scenarios,
+    crashPoints,
+    crashes: target.crashes,
+    landed: Object.fromEntries(Object.entries(tally.landed).sort()),
+    missed,
+    unswept,
+    transitions: total > 0 && command === 'check' ? { covered: total - missing.length, total, missing } : undefined,
+    rules,
+  }
+}

@@ -1,0 +1,72 @@
+import { styleText } from 'node:util'
+import type { Result, RuleResult, StoryLine } from '../model/result.ts'
+import { counted, coverageInWords, plain, plainLines, statusInWords, subjectInWords, verdictInWords } from './words.ts'
+
+type Style = 'green' | 'red' | 'yellow' | 'dim' | 'bold'
+type Paint = (style: Style, text: string) => string
+
+const STYLE: Record<RuleResult['status'] | Result['verdict'], Style> = {
+  held: 'green',
+  pass: 'green',
+  broken: 'red',
+  fail: 'red',
+  'not-reached': 'yellow',
+  unobservable: 'yellow',
+  incomplete: 'yellow',
+}
+
+function story(lines: readonly StoryLine[], paint: Paint): string[] {
+  const width = String(lines.length).length
+  return lines.map(({ lane, text, shows }, at) => {
+    const line = `${shows ? '>' : ' '} ${String(at + 1).padStart(width)}. ${lane.padEnd(6)} ${plain(text)}`
+    return shows ? paint('red', line) : lane === 'fault' ? paint('bold', line) : line
+  })
+}
+
+function table({ rules, command }: Result, paint: Paint): string[] {
+  // One history reaches few rules, and the others are no news.
+  const shown = command === 'replay' ? rules.filter(({ status }) => status !== 'not-reached') : rules
+  const width = Math.max(0, ...shown.map(({ id }) => id.length))
+  const statusWidth = Math.max(0, ...shown.map((rule) => statusInWords(rule).length))
+  return shown.map((rule) => {
+    const notes = [
+      command === 'check' && rule.reached > 0 && `reached in ${counted(rule.reached, 'history', 'histories')}`,
+      rule.unseen.length > 0 && `not seen: ${rule.unseen.join(', ')}`,
+    ]
+    const status = paint(rule.claimed ? STYLE[rule.status] : 'dim', statusInWords(rule).padEnd(statusWidth))
+    return `  ${plain(rule.id).padEnd(width)}  ${status}  ${notes.filter(Boolean).join('; ')}`.trimEnd()
+  })
+}
+
+function failure({ id, finding = '', claimed, counterexample }: RuleResult, paint: Paint): string[] {
+  const title = `${paint(claimed ? 'red' : 'bold', plain(id))}${claimed ? '' : ' (not claimed)'}: ${plain(finding)}`
+  if (!counterexample) return [title]
+  const { recurred, replay } = counterexample
+  const again = recurred ? [`  Recurred in ${recurred.times} of ${counted(recurred.of, 'replay')}.`] : []
+  return ['', title, ...story(counterexample.story, paint), ...again, `  Replay: ${plain(replay)}`]
+}
+
+export function terminalReport(result: Result, isColoured: boolean): string {
+  const paint: Paint = (style, text) => (isColoured ? styleText(style, text, { validateStream: false }) : text)
+  const broken = result.rules.filter(({ status }) => status === 'broken')
+  const sections = [
+    [paint('bold', `steerproof ${result.command} ${plain(subjectInWords(result))}`)],
+    story(result.story ?? [], paint),
+    [
+      ...(result.notPlayed ?? []).map((step) => `Not played, because this target cannot take it: ${plain(step)}`),
+      ...(result.notLanded ?? []).map((fault) => `Did not land on this target: ${plain(JSON.stringify(fault))}`),
+    ],
+    table(result, paint),
+    broken.flatMap((rule) => failure(rule, paint)),
+    result.problems.map((problem) => paint('yellow', plainLines(problem))),
+    [
+      ...(result.command === 'check' ? [`Covered ${coverageInWords(result)}.`] : []),
+      `${paint(STYLE[result.verdict], result.verdict.toUpperCase())}: ${verdictInWords(result)}.`,
+      ...(result.replay && result.verdict === 'fail' ? [`Replay: ${plain(result.replay)}`] : []),
+    ],
+  ]
+  return `${sections
+    .map((lines) => lines.join('\n').replace(/^\n/, ''))
+    .filter(Boolean)
+    .join('\n\n')}\n`
+}
