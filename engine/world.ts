@@ -1,4 +1,5 @@
 import type { Site } from '../model/contract.ts'
+import { TargetError } from '../model/errors.ts'
 import type { Fault, PointKind } from '../model/faults.ts'
 import type { EventOf, History, HistoryEvent } from '../model/history.ts'
 import type { Moment, Scenario, Step } from '../model/scenario.ts'
@@ -247,6 +248,12 @@ export class World {
   /** After the faults: answer each interrupt, judge at rest, then see whether each session takes new input. */
   #calm(link: Link): void {
     if (this.#phase === 'steps') {
+      const [silent] = link.calls.values()
+      if (silent !== undefined && this.faults.landed.length === 0 && this.#hosts === 1) {
+        throw new TargetError(
+          `target "${this.stage.target.id}" never answered the call that sent ${silent}, with no fault in play.`,
+        )
+      }
       if (this.reach({ kind: 'rest' })) return
       this.#phase = this.stage.scenario.calm === false ? 'done' : 'answering'
       link.stopFailing()

@@ -3,13 +3,16 @@ import { broken, type Finding, forAll, held, type Rule } from './support/rule.ts
 import type { Sent } from './support/sent.ts'
 import type { View } from './support/view.ts'
 
-function judgeInput({ traits, crashes }: View, sent: Sent, calmAt: number, endAt: number): Finding {
+function judgeInput({ traits, crashes, inputs }: View, sent: Sent, calmAt: number, endAt: number): Finding {
   const { id, kind } = sent.input
   const lastCrash = crashes.at(-1) ?? -1
   const silent = sent.calls.find(({ at, answeredAt }) => at > lastCrash && answeredAt === undefined)
   if (silent) return broken(`the call that sent ${id} was never answered`, silent.at, endAt)
   if (sent.calledAt > calmAt) {
-    const isTaken = kind === 'resolve' || sent.firstSeen !== undefined || !traits.shows.includes('model')
+    // Where a probe wakes older input, that can open an interrupt, and the probe may then end visibly.
+    const metInterrupt = !traits.resumes && sent.endedAt !== undefined && inputs.at(-1)?.input.kind === 'resolve'
+    const isTaken =
+      kind === 'resolve' || metInterrupt || sent.firstSeen !== undefined || !traits.shows.includes('model')
     return isTaken ? held : broken(`the session was at rest, and did not run the new input ${id}`, sent.calledAt, endAt)
   }
   if (!traits.resumes || sent.loggedAt === undefined) return held

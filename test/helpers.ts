@@ -1,0 +1,39 @@
+import { mkdtempSync, rmSync } from 'node:fs'
+import { createRequire } from 'node:module'
+import { tmpdir } from 'node:os'
+import { join } from 'node:path'
+import { fileURLToPath, pathToFileURL } from 'node:url'
+import { execa } from 'execa'
+import { onTestFinished } from 'vitest'
+import { findBundled } from '../adapters/index.ts'
+import { Theatre } from '../engine/stage.ts'
+
+export const ROOT = fileURLToPath(new URL('..', import.meta.url))
+
+export const target = async (id) => (await findBundled(id)).load()
+export const play = async (id, scenario) => new Theatre(await target(id)).play(scenario)
+export const send = (id, kind, more = {}) => ({ do: 'send', id, kind, ...more })
+export const statuses = (result) => Object.fromEntries(result.rules.map(({ id, status }) => [id, status]))
+
+export function scratch() {
+  const folder = mkdtempSync(join(tmpdir(), 'test-'))
+  onTestFinished(() => rmSync(folder, { recursive: true, force: true }))
+  return folder
+}
+
+export const cli = (args, options = {}) =>
+  execa(
+    process.execPath,
+    ['--import', pathToFileURL(createRequire(import.meta.url).resolve('tsx')).href, join(ROOT, 'cli/main.ts'), ...args],
+    {
+      reject: false,
+      cwd: options.cwd ?? scratch(),
+      ...options,
+    },
+  )
+
+export async function cliJson(args, options) {
+  const { exitCode, stdout, stderr } = await cli([...args, '--json'], options)
+  if (!stdout) throw new Error(`exit ${exitCode}: ${stderr}`)
+  return { exitCode, result: JSON.parse(stdout) }
+}

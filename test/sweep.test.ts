@@ -1,0 +1,83 @@
+import fc from 'fast-check'
+import { expect, test } from 'vitest'
+import { referenceTarget } from '../adapters/reference.ts'
+import { check } from '../engine/check.ts'
+import { Theatre } from '../engine/stage.ts'
+import { sweep } from '../engine/sweep.ts'
+import { ScenarioArbitrary } from '../scenarios/arbitrary.ts'
+import { scratch, send, statuses, target } from './helpers.ts'
+
+async function playsOf(theatre, scenario, options) {
+  const plays = []
+  await sweep(await theatre.stage(scenario), options, ({ played, events }) => void plays.push({ played, events }))
+  return plays
+}
+
+test('a sweep crashes before and after each commit, at the model and the tool, and again during recovery', async () => {
+  const plays = await playsOf(
+    new Theatre(await target('reference')),
+    { steps: [send('p', 'prompt', { plan: ['tool'] })] },
+    { faults: [] },
+  )
+  const points = (depth) =>
+    plays.filter(({ played }) => played.faults?.length === depth).map(({ played }) => played.faults.map(({ at }) => at))
+  const append = ['before-commit', 'after-commit']
+  expect(points(1).flat()).toEqual([
+    ...['before-call', ...append, 'model-request', ...append, 'tool-effect'],
+    ...[...append, 'model-request', ...append, 'rest'],
+  ])
+  expect(
+    points(2)
+      .filter(([first]) => first === 'tool-effect')
+      .map(([, second]) => second),
+  ).toEqual([...[...append, 'tool-effect', ...append, 'model-request', ...append, 'rest']])
+})
+
+test.each(['reference', 'reference:split'])(
+  'on %s, copying the world gives the histories of a plain replay',
+  async (id) => {
+    const theatre = new Theatre(await target(id))
+    await fc.assert(
+      fc.asyncProperty(new ScenarioArbitrary(theatre.target.traits), async (scenario) => {
+        const fast = await playsOf(theatre, scenario, { faults: ['fail'] })
+        const plain = await playsOf(theatre, scenario, { faults: ['fail'], plain: true })
+        expect(fast.map((play) => JSON.stringify(play)).sort()).toEqual(
+          plain.map((play) => JSON.stringify(play)).sort(),
+        )
+        for (const { played, events } of fast.filter((_, at) => at % 10 === 0)) {
+          expect(JSON.stringify((await theatre.play(played)).events)).toBe(JSON.stringify(events))
+        }
+      }),
+      { seed: 2, numRuns: 25, endOnFailure: true },
+    )
+  },
+)
+
+test('the same seed gives the same result twice, and another seed another', async () => {
+  const out = scratch()
+  const run = async (seed) =>
+    check(await target('broken/steer-resets-agent'), { seed, runs: 20, out, rules: ['steer-is-content'] })
+  const first = await run(7)
+  expect(await run(7)).toEqual(first)
+  expect((await run(8)).crashPoints).not.toBe(first.crashPoints)
+})
+
+const targetWith = (command) => ({ ...referenceTarget('odd'), site: () => ({ start: () => ({ command }) }) })
+
+test('a target that throws is incomplete', async () => {
+  const result = await check(
+    targetWith(() => JSON.parse('{')),
+    { runs: 0, out: scratch() },
+  )
+  expect(result.verdict).toBe('incomplete')
+  expect(result.problems).toEqual([expect.stringContaining('target "odd" threw')])
+})
+
+test('a target that never answers is incomplete, and no rule holds for it', async () => {
+  const result = await check(
+    targetWith(() => {}),
+    { runs: 0, out: scratch() },
+  )
+  expect(result.verdict).toBe('incomplete')
+  expect(Object.values(statuses(result))).not.toContain('held')
+})
