@@ -5,7 +5,7 @@ export interface Append {
   /** The length that the writer believes the log to have. */
   seq: number
   epoch: number
-  records: readonly LogRecord[]
+  records: LogRecord[]
   /** Offers that go away together with this append. */
   consumes: readonly string[]
 }
@@ -31,8 +31,8 @@ export interface Medium {
   length(session: string): number
   read(session: string): LogRecord[]
   append(session: string, records: readonly LogRecord[]): void
-  /** Leaves what a crash in the middle of `append` would leave. */
-  tear(session: string, records: readonly LogRecord[]): void
+  /** Leaves what a crash in the middle of `append` would leave, on a medium where that is something. */
+  tear?(session: string, records: readonly LogRecord[]): void
   lease(session: string): Lease | undefined
   setLease(session: string, lease: Lease): void
   offers(session: string): readonly Offer[]

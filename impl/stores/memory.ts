@@ -51,10 +51,6 @@ export class MemoryMedium implements Medium {
     this.disk.set<Stored>(session, { last: { records, length, previous: last }, lease, offers })
   }
 
-  tear(_session: string, _records: readonly LogRecord[]): void {
-    // A batch appears in one step, so half of one leaves nothing.
-  }
-
   lease(session: string): Lease | undefined {
     return this.#stored(session).lease
   }

@@ -1,0 +1,65 @@
+import type { Database } from 'better-sqlite3'
+import type { LogRecord } from '../../model/vocabulary.ts'
+import type { Lease, Medium, Offer } from './log-store.ts'
+
+const SCHEMA = `
+  CREATE TABLE IF NOT EXISTS records (session TEXT, seq INTEGER, record TEXT NOT NULL, PRIMARY KEY (session, seq)) WITHOUT ROWID;
+  CREATE TABLE IF NOT EXISTS facts (session TEXT, name TEXT, value TEXT NOT NULL, PRIMARY KEY (session, name)) WITHOUT ROWID;
+  PRAGMA user_version = 1`
+
+export class SqliteMedium implements Medium {
+  readonly #db: Database
+
+  constructor(db: Database) {
+    this.#db = db
+    db.pragma('journal_mode = WAL')
+    db.exec(SCHEMA)
+  }
+
+  atomically<T>(work: () => T): T {
+    return this.#db.transaction(work).immediate()
+  }
+
+  length(session: string): number {
+    return this.#db
+      .prepare('SELECT coalesce(max(seq) + 1, 0) FROM records WHERE session = ?')
+      .pluck()
+      .get(session) as number
+  }
+
+  read(session: string): LogRecord[] {
+    const rows = this.#db.prepare('SELECT record FROM records WHERE session = ? ORDER BY seq').pluck().all(session)
+    return rows.map((row) => JSON.parse(row as string))
+  }
+
+  append(session: string, records: readonly LogRecord[]): void {
+    const insert = this.#db.prepare('INSERT INTO records VALUES (?, ?, ?)')
+    let seq = this.length(session)
+    for (const record of records) insert.run(session, seq++, JSON.stringify(record))
+  }
+
+  lease(session: string): Lease | undefined {
+    return this.#get(session, 'lease')
+  }
+
+  setLease(session: string, lease: Lease): void {
+    this.#set(session, 'lease', lease)
+  }
+
+  offers(session: string): readonly Offer[] {
+    return this.#get(session, 'offers') ?? []
+  }
+
+  setOffers(session: string, offers: readonly Offer[]): void {
+    this.#set(session, 'offers', offers)
+  }
+
+  #get<T>(session: string, name: string): T | undefined {
+    const value = this.#db.prepare('SELECT value FROM facts WHERE session = ? AND name = ?').pluck().get(session, name)
+    return value === undefined ? undefined : JSON.parse(value as string)
+  }
+
+  #set(session: string, name: string, value: unknown): void {
+    this.#db.prepare('INSERT OR REPLACE INTO facts VALUES (?, ?, ?)').run(session, name, JSON.stringify(value))
+  }
+}
