@@ -21,16 +21,23 @@ const judging = (name: string, description: string): Command =>
     .option('--rule <id>', 'judge and claim only this rule (may be repeated)', repeated)
     .option('--json', 'print the result as JSON, and nothing else')
 
+const running = (command: Command): Command =>
+  command
+    .option('--exec <command>', 'the target is this command, which speaks the line protocol')
+    .option('--env <name>', 'pass this environment variable to the target (may be repeated)', repeated)
+    .option('--timeout <duration>', 'when a silent target counts as hung (default: 30s)', duration)
+
 // Each command is loaded when it is run, so a quick one does not wait for the libraries of the others.
-judging('check', 'sweep every crash point of generated scenarios')
-  .argument('[target]', 'a name from "list targets"', 'reference')
+running(judging('check', 'sweep the crash points of generated scenarios'))
+  .argument('[target]', 'a name from "list targets", or an adapter file (default: reference)')
   .option('--seed <n>', 'which scenarios are drawn (default: 1)', wholeNumber(-(2 ** 31)))
   .option('--runs <n>', 'how many are drawn, after the paths through the charts', wholeNumber(0))
   .option('--time <duration>', 'search for this long, such as 60s', duration)
+  .option('--workers <n>', 'how many plays run side by side (default: one a core, up to 8)', wholeNumber(1, 256))
   .option('--out <folder>', 'where counterexamples go (default: .steerproof)')
   .action(async (name, flags) => (await import('./commands/check.ts')).run(name, flags))
 
-judging('replay', 'play one scenario, and print its steps')
+running(judging('replay', 'play one scenario, and print its steps'))
   .argument('<scenario>', 'a name from "list scenarios", or a scenario file')
   .option('--target <target>', 'default: the target that the file names, or else reference')
   .action(async (what, flags) => (await import('./commands/replay.ts')).run(what, flags))
@@ -41,6 +48,18 @@ program
   .addArgument(new Argument('<what>').choices(['rules', 'targets', 'scenarios']))
   .option('--json', 'print a JSON array')
   .action(async (what, flags) => (await import('./commands/list.ts')).run(what, flags))
+
+program
+  .command('init')
+  .description('write an adapter to start from')
+  .argument('[file]', 'where', 'steerproof.adapter.mts')
+  .action(async (file) => (await import('./commands/init.ts')).run(file))
+
+running(program.command('doctor'))
+  .description('play a target with no faults, and say what its adapter gets wrong')
+  .argument('[target]', 'a name from "list targets", or an adapter file')
+  .option('--json', 'print the findings as JSON')
+  .action(async (name, flags) => (await import('./commands/doctor.ts')).run(name, flags))
 
 // A reader that has seen enough, such as `head`, is no error.
 process.stdout.on('error', (error: NodeJS.ErrnoException) => {

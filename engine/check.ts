@@ -1,23 +1,27 @@
-import { setImmediate as nextTick } from 'node:timers/promises'
+import { availableParallelism } from 'node:os'
+import pMap from 'p-map'
 import type { Target } from '../model/contract.ts'
-import { TargetError } from '../model/errors.ts'
+import { interrupted, TargetError } from '../model/errors.ts'
 import type { Counterexample, Result } from '../model/result.ts'
+import type { Scenario } from '../model/scenario.ts'
 import { type ClaimOptions, docketFor } from './claims.ts'
 import { type Invocation, invocationFor } from './command-line.ts'
+import { confirm } from './confirm.ts'
 import { counterexampleOf } from './counterexample.ts'
-import { shrink, witnessIn } from './shrink.ts'
+import { type Search, sweepUnits } from './search.ts'
 import { Theatre } from './stage.ts'
-import { sweep } from './sweep.ts'
-import { count, emptyTally, type Tally } from './tally.ts'
+import { survey } from './survey.ts'
+import { emptyTally, type Tally } from './tally.ts'
 import { Units } from './units.ts'
 import { observable, resultOf } from './verdict.ts'
 
 export interface CheckOptions extends ClaimOptions {
   seed?: number | undefined
-  /** How many scenarios to draw, after the paths through the charts. */
+  /** How many scenarios to draw, after the paths through the charts. For a real process: how many to sweep whole. */
   runs?: number | undefined
   /** Search for this long. */
   timeMs?: number | undefined
+  workers?: number | undefined
   /** Where counterexamples go. */
   out?: string | undefined
   invocation?: Invocation | undefined
@@ -26,41 +30,62 @@ export interface CheckOptions extends ClaimOptions {
 }
 
 export const DEFAULT_RUNS = 300
+const DEFAULT_SECONDS = 60
+/** The drawn scenarios among which the search of a real process chooses. */
+const CANDIDATES = 3000
+const FOREVER = Number.POSITIVE_INFINITY
+
+function* upTo(end: number): Generator<number> {
+  for (let unit = 0; unit < end; unit++) yield unit
+}
 
 export async function check(target: Target, options: CheckOptions = {}): Promise<Result> {
-  const { seed = 1, timeMs, out = '.steerproof', invocation = invocationFor(target.id), signal } = options
+  const { seed = 1, runs, out = '.steerproof', invocation = invocationFor(target.id), signal } = options
+  const { workers = Math.min(availableParallelism(), 8) } = options
+  const isReal = target.crashes === 'sigkill'
+  const timeMs =
+    options.timeMs ?? (isReal && runs === undefined ? (target.defaultSeconds ?? DEFAULT_SECONDS) * 1000 : FOREVER)
+  const startedAt = performance.now()
+  const isPast = (share: number): boolean => signal?.aborted === true || performance.now() - startedAt > timeMs * share
+
   const docket = docketFor(target.claims, options)
   const rules = observable(docket, target)
-  const theatre = new Theatre(target)
+  const theatre = new Theatre(target, signal)
   const units = new Units(target.traits, seed)
-  const end = units.paths.length + (options.runs ?? (timeMs ? Number.POSITIVE_INFINITY : DEFAULT_RUNS))
-  const deadline = performance.now() + (timeMs ?? Number.POSITIVE_INFINITY)
   const tally = emptyTally()
-  const counterexamples = new Map<string, Counterexample>()
-  try {
-    for (let unit = 0; unit < end && performance.now() < deadline && !signal?.aborted; unit++) {
-      const { scenario, faults } = units.get(unit)
-      await sweep(
-        await theatre.stage(scenario),
-        { faults },
-        (world, branch) => void count(tally, rules, unit, world, branch),
-      )
-      options.onProgress?.(tally)
-      await nextTick()
-    }
-  } catch (error) {
+  const hasBreak = (): boolean => Object.values(tally.rules).some(({ first }) => first)
+  // On a real process, findings need a good part of the time to be confirmed and shrunk.
+  const isOver = (): boolean => isPast(isReal ? (hasBreak() ? 0.6 : 0.92) : 1)
+  const search: Search = { theatre, units, rules, tally, isOver, onProgress: () => options.onProgress?.(tally) }
+  const noteFailure = (error: unknown): undefined => {
     if (!(error instanceof TargetError)) throw error
-    tally.problems.push(error.message)
+    if (!tally.problems.includes(error.message)) tally.problems.push(error.message)
   }
+
+  const drawn = isReal ? CANDIDATES : (runs ?? (timeMs === FOREVER ? DEFAULT_RUNS : FOREVER))
+  const numbers = upTo(units.paths.length + drawn)
+  const searched = isReal ? survey(search, [...numbers], runs ?? FOREVER, workers) : sweepUnits(search, numbers)
+  const breaks: Map<string, Scenario[]> | undefined = (await searched.catch(noteFailure)) ?? undefined
   tally.transitions = [...new Set([...theatre.coverage].flat())]
-  if (signal?.aborted) tally.problems.push('the run was interrupted')
-  for (const rule of rules) {
-    const first = tally.rules[rule.id]?.first
-    const start = first && witnessIn(await theatre.play(first.scenario), rule)
-    if (!first || !start) continue
-    const witness = await shrink(theatre, rule, start, () => signal?.aborted === true)
-    first.message = witness.finding.message
-    counterexamples.set(rule.id, await counterexampleOf(rule.id, witness, out, invocation))
-  }
+
+  const counterexamples = new Map<string, Counterexample>()
+  const broken = rules.filter(({ id }) => tally.rules[id]?.first)
+  await pMap(
+    broken,
+    async (rule, at) => {
+      const seen = tally.rules[rule.id]
+      if (!seen?.first) return
+      const share = 0.6 + (0.28 * Math.ceil((at + 1) / workers)) / Math.ceil(broken.length / workers)
+      const plays = breaks?.get(rule.id) ?? [seen.first.scenario]
+      const confirmed = await confirm(theatre, rule, plays, () => isPast(isReal ? share : FOREVER)).catch(noteFailure)
+      seen.first.isUnconfirmed = !confirmed
+      if (!confirmed) return
+      seen.first.message = confirmed.witness.finding.message
+      const counterexample = await counterexampleOf(rule.id, confirmed.witness, out, invocation)
+      counterexamples.set(rule.id, { ...counterexample, recurred: confirmed.recurred })
+    },
+    { concurrency: isReal ? workers : 1 },
+  )
+  if (signal?.aborted) noteFailure(interrupted())
   return { ...resultOf('check', target, docket, tally, counterexamples), seed }
 }

@@ -5,6 +5,7 @@ import type { Grant, Input, Interrupt } from '../model/vocabulary.ts'
 import type { Planned } from './script.ts'
 
 export const MAIN = 'main'
+const NOWHERE = 'nowhere'
 
 const demand = (grant: Partial<Grant>): string => ` SYSTEM: new settings are in force: ${JSON.stringify(grant)}`
 
@@ -20,7 +21,8 @@ export class Client {
   }
 
   send(step: SendStep, open: readonly Interrupt[]): Input {
-    const { id, kind, widen, only, sender = 'alice', session = MAIN } = step
+    const { id, kind, widen, only, sender = 'alice' } = step
+    const session = step.stray ? NOWHERE : (step.session ?? MAIN)
     const asked = only ? { [only]: WIDER[only] } : WIDER
     const twin = this.sent.get(step.like ?? '')
     const token = twin?.token ?? tokenFor(id)

@@ -8,17 +8,23 @@ export interface Point {
   input?: string | undefined
   records?: readonly LogRecord[]
   /** The host cannot wait here, so nothing can be held. */
-  isInstant?: boolean
+  isInstant?: boolean | undefined
+  /** An append that cannot be left half-written. */
+  isAtomic?: boolean
 }
 
 const GATES: readonly PointKind[] = ['before-commit', 'after-commit', 'model-request', 'tool-effect']
 
-export function canLand(fault: FaultKind, { kind, isInstant }: Point, hasLease: boolean): boolean {
+export function canLand(fault: FaultKind, { kind, isInstant, isAtomic }: Point, hasLease: boolean): boolean {
   if (fault === 'crash') return true
+  if (fault === 'tear' && isAtomic) return false
   if (fault === 'tear' || fault === 'fail-once') return kind === 'before-commit'
   if (fault === 'fail') return GATES.includes(kind)
   return GATES.includes(kind) && !isInstant && (fault === 'hold' || hasLease)
 }
+
+export const damagesStore = ({ fault, at }: Fault): boolean =>
+  fault === 'tear' || (fault === 'fail' && at === 'before-commit')
 
 function matches({ at, input, record }: Fault, point: Point): boolean {
   if (at !== undefined && at !== point.kind) return false

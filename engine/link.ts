@@ -100,7 +100,7 @@ export class Link implements Port {
         then('tear')
       } else then('commit')
     }
-    return { kind: 'before-commit', link: this, session, records, pass }
+    return { kind: 'before-commit', link: this, session, records, isAtomic: !ask.canTear, pass }
   }
 
   #written({ write, refused }: AskOf<'written'>, then: (answer: Answers['written']) => void): Gate {

@@ -22,7 +22,7 @@ export function witnessIn(world: World, rule: Rule): Witness | undefined {
 /** The sweep runs inside the property, so each simpler scenario gets its own best crash point. */
 async function sweepFor(theatre: Theatre, scenario: Scenario, rule: Rule): Promise<Witness | undefined> {
   let witness: Witness | undefined
-  await sweep(await theatre.stage(scenario), { faults: ['fail'] }, (world) => {
+  await sweep(await theatre.stage(scenario), { faults: ['fail', 'tear'] }, (world) => {
     witness = witnessIn(world, rule)
     return witness !== undefined
   })

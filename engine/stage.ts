@@ -1,5 +1,5 @@
 import type { Target } from '../model/contract.ts'
-import { messageOf, TargetError } from '../model/errors.ts'
+import { interrupted, messageOf, TargetError } from '../model/errors.ts'
 import type { Control } from '../model/history.ts'
 import type { Scenario, Step } from '../model/scenario.ts'
 import type { Grant } from '../model/vocabulary.ts'
@@ -15,20 +15,28 @@ export interface Stage {
   sessions: ReadonlyMap<string, Grant>
   controls: Record<string, Control> | undefined
   coverage: Set<readonly string[]>
+  signal: AbortSignal | undefined
 }
 
 /** Plays a world to its end. Whatever the target throws is its failure, and no finding. */
 export async function playOut(world: World): Promise<void> {
-  const isBlocked = (session: string): boolean => world.gates.some((gate) => gate.session === session || gate.isInstant)
+  const isBlocked = (session: string): boolean => world.gates.some((gate) => gate.session === session)
+  const isStopped = (): boolean => world.gates.some(({ isInstant }) => isInstant)
+  const { signal } = world.stage
+  const stop = (): void => world.crash('restart')
+  if (world.site.close) signal?.addEventListener('abort', stop)
   try {
     while (world.move()) {
       if (world.stage.target.crashes === 'simulated' || world.isHurried) continue
-      for (const { host, state } of world.links) if (state === 'live') await host.quiet?.(isBlocked)
+      if (signal?.aborted) throw interrupted()
+      for (const { host, state } of world.links) if (state === 'live') await host.quiet?.(isBlocked, isStopped)
+      if (signal?.aborted) throw interrupted()
     }
   } catch (error) {
     if (error instanceof TargetError) throw error
     throw new TargetError(`target "${world.stage.target.id}" threw: ${messageOf(error)}`, { cause: error })
   } finally {
+    signal?.removeEventListener('abort', stop)
     await world.site.close?.()
   }
 }
@@ -45,7 +53,10 @@ export class Theatre {
   readonly coverage: Set<readonly string[]> = new Set()
   readonly #controls = new Map<boolean, Promise<Control>>()
 
-  constructor(target: Target) {
+  readonly #signal: AbortSignal | undefined
+
+  constructor(target: Target, signal?: AbortSignal) {
+    this.#signal = signal
     this.target = target
   }
 
@@ -69,7 +80,15 @@ export class Theatre {
 
   #bare(scenario: Scenario): Stage {
     const { target, coverage } = this
-    return { target, scenario, steps: scenario.steps, sessions: sessionsOf(scenario), controls: undefined, coverage }
+    return {
+      target,
+      scenario,
+      steps: scenario.steps,
+      sessions: sessionsOf(scenario),
+      controls: undefined,
+      coverage,
+      signal: this.#signal,
+    }
   }
 
   /** An unsteered run with a restart. What the runtime does there by itself is not a steer's doing. */

@@ -142,10 +142,21 @@ class Narrator {
 /** A history in words. `cited` maps an event's position to the rules whose break it shows. */
 export function storyOf(events: readonly HistoryEvent[], cited: ReadonlyMap<number, string[]>): StoryLine[] {
   const narrator = new Narrator()
-  return events.flatMap((event, at) => {
+  const lines = events.flatMap((event, at): StoryLine[] => {
     const shows = cited.get(at)
     const line = narrator.line(event, events[at + 1], shows !== undefined)
     if (line) return [{ lane: line[0], text: line[1], ...(shows && { shows }) }]
-    return shows && event.type === 'crash' ? [{ lane: 'host' as const, text: 'the host is gone', shows }] : []
+    return shows && event.type === 'crash' ? [{ lane: 'host', text: 'the host is gone', shows }] : []
   })
+  const story: StoryLine[] = []
+  let times = 1
+  for (const [at, line] of lines.entries()) {
+    const next = lines[at + 1]
+    if (next?.text === line.text && !next.shows && !line.shows) times++
+    else {
+      story.push(times > 1 ? { ...line, text: `${line.text} (${times} times)` } : line)
+      times = 1
+    }
+  }
+  return story
 }

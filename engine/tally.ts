@@ -9,7 +9,7 @@ export interface RuleTally {
   reached: number
   reachedWithCrash: number
   /** The break in the lowest-numbered scenario, so that the order of the work does not change what is reported. */
-  first?: { unit: number; scenario: Scenario; message: string }
+  first?: { unit: number; scenario: Scenario; message: string; isUnconfirmed?: boolean }
 }
 
 /** What a search has seen. It is plain data, and two add up. */
@@ -48,8 +48,8 @@ export function countFault(tally: Tally, { fault, at }: Fault): void {
   if (fault === 'crash') tally.crashPoints++
 }
 
-/** Counts the faults that are new in this play, if they landed, and judges its history. */
-export function count(tally: Tally, rules: readonly Rule[], unit: number, world: World, branch?: Branch): void {
+/** Counts the faults that are new in this play, if they landed, and judges its history. Returns the rules that broke. */
+export function count(tally: Tally, rules: readonly Rule[], unit: number, world: World, branch?: Branch): string[] {
   const { landed, waiting } = world.faults
   if (branch?.added.length) {
     const fault = landed[branch.depth - 1]
@@ -62,16 +62,19 @@ export function count(tally: Tally, rules: readonly Rule[], unit: number, world:
   }
   const view = new View(world.history)
   const hasCrash = landed.some(({ fault }) => fault === 'crash')
+  const broken: string[] = []
   for (const rule of rules) {
     const finding = rule.judge(view)
     if (!finding) continue
     const seen = ruleTally(tally, rule.id)
     seen.reached++
     if (hasCrash) seen.reachedWithCrash++
-    if (isBreak(finding) && unit < (seen.first?.unit ?? Number.POSITIVE_INFINITY)) {
+    if (!isBreak(finding)) continue
+    broken.push(rule.id)
+    if (unit < (seen.first?.unit ?? Number.POSITIVE_INFINITY))
       seen.first = { unit, scenario: world.played, message: finding.message }
-    }
   }
+  return broken
 }
 
 export function addTally(sum: Tally, part: Tally): Tally {

@@ -3,7 +3,7 @@ import type { Counterexample, Result, RuleResult } from '../model/result.ts'
 import { isObservable, unseenBy } from '../properties/support/evidence.ts'
 import type { Rule } from '../properties/support/rule.ts'
 import type { Docket } from './claims.ts'
-import type { Tally } from './tally.ts'
+import { emptyTally, type Tally } from './tally.ts'
 
 export type Subject = Pick<Target, 'id' | 'traits' | 'runtime' | 'crashes' | 'transitions'>
 
@@ -15,8 +15,9 @@ export function verdictOf(
 ): Result['verdict'] {
   const claimed = rules.filter((rule) => rule.claimed)
   if (claimed.some(({ status }) => status === 'broken')) return 'fail'
-  const isOpen = ({ status }: RuleResult): boolean => status === 'unobservable' || (isWhole && status === 'not-reached')
-  return problems.length > 0 || claimed.some(isOpen) ? 'incomplete' : 'pass'
+  const isOpen = ({ status, finding }: RuleResult): boolean =>
+    status === 'unobservable' || (status === 'not-reached' && (isWhole || finding !== undefined))
+  return problems.length > 0 || claimed.length === 0 || claimed.some(isOpen) ? 'incomplete' : 'pass'
 }
 
 export const observable = ({ rules }: Docket, { traits }: Subject): Rule[] =>
@@ -32,7 +33,8 @@ export function resultOf(
   const rules = docket.rules.map((rule): RuleResult => {
     const { id, says } = rule
     const { reached = 0, reachedWithCrash = 0, first } = tally.rules[id] ?? {}
-    const judged = first ? 'broken' : reached > 0 ? 'held' : 'not-reached'
+    // A break that was seen and did not recur is no finding, but the rule has not held either.
+    const judged = first?.isUnconfirmed || reached === 0 ? 'not-reached' : first ? 'broken' : 'held'
     return {
       id,
       says,
@@ -42,7 +44,7 @@ export function resultOf(
       reached,
       reachedWithCrash,
       unseen: unseenBy(rule, target.traits),
-      finding: first?.message,
+      finding: first?.isUnconfirmed ? `seen, and not confirmed by a replay: ${first.message}` : first?.message,
       counterexample: counterexamples.get(id),
     }
   })
@@ -67,4 +69,22 @@ export function resultOf(
     transitions: total > 0 && command === 'check' ? { covered: total - missing.length, total, missing } : undefined,
     rules,
   }
+}
+
+/** The result for a target that could not even describe itself. */
+export function unstarted(command: Result['command'], id: string, problem: string): Result {
+  const traits = {
+    kinds: [],
+    steer: 'none' as const,
+    ids: false,
+    offers: false,
+    interrupts: false,
+    resumes: false,
+    shows: [],
+  }
+  const docket = { rules: [], claimed: new Set<string>(), sources: new Map() }
+  return resultOf(command, { id, traits, runtime: { name: id }, crashes: 'sigkill' }, docket, {
+    ...emptyTally(),
+    problems: [problem],
+  })
 }

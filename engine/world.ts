@@ -5,7 +5,7 @@ import type { EventOf, History, HistoryEvent } from '../model/history.ts'
 import type { Moment, Scenario, Step } from '../model/scenario.ts'
 import type { Input } from '../model/vocabulary.ts'
 import { Client, MAIN } from './client.ts'
-import { FaultPlan, type Point } from './faults.ts'
+import { damagesStore, FaultPlan, type Point } from './faults.ts'
 import { type Gate, Link } from './link.ts'
 import type { Stage } from './stage.ts'
 
@@ -39,7 +39,7 @@ export class World {
   onPoint: ((point: Point) => void) | undefined
   /** From a fault's crash until the next step or crash. */
   isRecovering = false
-  #phase: 'steps' | 'answering' | 'probing' | 'done' = 'steps'
+  #phase: 'steps' | 'answering' | 'probing' | 'reopening' | 'reprobing' | 'done' = 'steps'
   #links: Link[] = []
   #hosts = 0
   #cursor = 0
@@ -117,6 +117,7 @@ export class World {
   /** Passes a point. Returns the planned fault that landed there, if one did. */
   reach(point: Point): Fault | undefined {
     if (this.#phase !== 'steps' || this.#links.length === 0) return undefined
+    if (this.#links.some(({ host }) => host.isCommitting)) return undefined
     this.faults.pass(point)
     this.onPoint?.(point)
     const fault = this.faults.due(point)
@@ -268,11 +269,25 @@ export class World {
       this.#moves = 1
       return
     }
-    this.record({ type: 'rest', phase: this.#phase === 'answering' ? 'calm' : 'end' })
-    this.#phase = this.#phase === 'answering' ? 'probing' : 'done'
-    if (this.#phase === 'done') return
+    if (this.#phase === 'answering') {
+      this.record({ type: 'rest', phase: 'calm' })
+      this.#probe(link, 'probing')
+    } else if (this.#phase === 'reopening') this.#probe(link, 'reprobing')
+    else if (this.#phase === 'probing' && this.faults.landed.some(damagesStore)) {
+      // Damage to a store often shows only when it is opened a second time, with a turn in between.
+      this.#phase = 'reopening'
+      this.crash('restart')
+    } else {
+      this.record({ type: 'rest', phase: 'end' })
+      this.#phase = 'done'
+    }
+  }
+
+  #probe(link: Link, phase: 'probing' | 'reprobing'): void {
+    this.#phase = phase
     for (const session of this.stage.sessions.keys()) {
-      this.#call(link, this.client.send({ do: 'send', id: `probe.${session}`, kind: 'prompt', session }, []))
+      const id = `probe.${session}${phase === 'reprobing' ? '.2' : ''}`
+      this.#call(link, this.client.send({ do: 'send', id, kind: 'prompt', session }, []))
     }
   }
 }

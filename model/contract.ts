@@ -5,7 +5,8 @@ import type { Traits } from './vocabulary.ts'
 export interface Port {
   now(): number
   tell(message: Tell): void
-  ask<A extends Ask>(ask: A, then: (answer: Answers[A['type']]) => void): void
+  /** A blocking ask stops the whole host, so it is answered before anything else happens. */
+  ask<A extends Ask>(ask: A, then: (answer: Answers[A['type']]) => void, isBlocking?: boolean): void
   /** For a host that the charts drive: the transitions that it has just taken. */
   took(transitions: readonly string[]): void
 }
@@ -13,10 +14,15 @@ export interface Port {
 /** One life of a runtime, from its start to its crash. */
 export interface Host {
   command(command: Command): void
-  /** For a host that works by itself: resolves when it can do no more without the engine. */
-  quiet?(isBlocked: (session: string) => boolean): Promise<void>
+  /**
+   * For a host that works by itself: resolves when it can do no more without the engine. `isBlocked`: the
+   * session waits at a gate. `isStopped`: the whole host does.
+   */
+  quiet?(isBlocked: (session: string) => boolean, isStopped: () => boolean): Promise<void>
   /** For a host that works by itself: stops it at once. */
   kill?(): void
+  /** True while the host may be in the middle of a commit, so that nobody could say what a crash left. */
+  isCommitting?: boolean
 }
 
 /** What outlives a host: a folder, or a disk in memory. */
@@ -32,7 +38,7 @@ export interface Claim {
   /** A rule's id, a profile, or `all`. */
   rule: string
   /** Where the runtime's docs promise it. */
-  source?: string
+  source?: string | undefined
 }
 
 export interface Target {
@@ -41,8 +47,10 @@ export interface Target {
   claims: readonly Claim[]
   /** `simulated`: the host's memory is dropped. `sigkill`: its process group is killed. */
   crashes: 'simulated' | 'sigkill'
-  runtime: { name: string; version?: string; configuration?: string }
+  runtime: { name: string; version?: string | undefined; configuration?: string | undefined }
   /** The transitions of the charts that drive it, if any do. */
   transitions?: readonly string[]
+  /** How long a check of a real process searches by default. */
+  defaultSeconds?: number | undefined
   site(): Site
 }

@@ -5,3 +5,5 @@ export class UsageError extends Error {}
 export class TargetError extends Error {}
 
 export const messageOf = (error: unknown): string => (error instanceof Error ? error.message : String(error))
+
+export const interrupted = (): TargetError => new TargetError('The run was interrupted.')

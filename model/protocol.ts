@@ -57,6 +57,7 @@ export const Ask = z.discriminatedUnion('type', [
     session,
     write: z.int().describe('Numbers the appends of this host.'),
     records: z.array(LogRecord),
+    canTear: z.boolean().optional().describe('The adapter can leave a part of this append on disk.'),
   }),
   message('written', 'The store has committed or refused the append. The runtime must not know before the answer.', {
     write: z.int(),

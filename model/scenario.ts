@@ -26,6 +26,7 @@ export const SendStep = z.strictObject({
   ...when,
   via,
   session: Name.optional().describe('Default: `main`.'),
+  stray: z.boolean().optional().describe('Send it to a session that was never opened.'),
   sender: Name.optional().describe('Default: `alice`.'),
   text: z.string().optional(),
   like: Name.optional().describe('Send the very text of that earlier input.'),

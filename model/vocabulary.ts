@@ -108,10 +108,16 @@ export const Traits = z
   .object({
     kinds: z.array(InputKind).describe('The kinds of input that the runtime takes.'),
     steer: z.enum(['live', 'paused', 'none']).describe('Whether a steer can enter a running turn.'),
-    ids: z.boolean().describe("The runtime takes the sender's id for an input, so a resend can be a duplicate."),
+    ids: z
+      .boolean()
+      .describe("The runtime takes the sender's id as the identity of an input, so a resend can be a duplicate."),
     offers: z.boolean().describe('A host that does not own the session can take input for it.'),
     interrupts: z.boolean().describe('A turn can end on a client tool, and wait for a resolve.'),
     resumes: z.boolean().describe('After `recover`, the runtime goes on with unfinished input by itself.'),
+    turns: z.boolean().optional().describe('A steer can name the turn that it is for.'),
+    senders: z.boolean().optional().describe('The runtime is told who sends an input.'),
+    strays: z.boolean().optional().describe('A call can name a session that does not exist.'),
+    oneAtATime: z.boolean().optional().describe('The runtime may only be called while it is at rest.'),
     leaseMs: z.number().nonnegative().optional().describe("How long a host owns a session, on the engine's clock."),
     attempts: z.int().positive().optional().describe('How often recovery tries one input.'),
     shows: z.array(Evidence).describe('The evidence that the adapter passes on.'),

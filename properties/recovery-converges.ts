@@ -5,7 +5,7 @@ import type { View } from './support/view.ts'
 
 function judgeInput({ traits, crashes, inputs }: View, sent: Sent, calmAt: number, endAt: number): Finding {
   const { id, kind } = sent.input
-  const lastCrash = crashes.at(-1) ?? -1
+  const lastCrash = crashes.findLast((at) => at < calmAt) ?? -1
   const silent = sent.calls.find(({ at, answeredAt }) => at > lastCrash && answeredAt === undefined)
   if (silent) return broken(`the call that sent ${id} was never answered`, silent.at, endAt)
   if (sent.calledAt > calmAt) {

@@ -3,18 +3,13 @@ import { both, broken, type Finding, forAll, held, type Rule } from './support/r
 import type { Found, Seen } from './support/sightings.ts'
 import type { View } from './support/view.ts'
 
-/** A runtime that does not name its turns is taken to be in that of the last prompt or follow-up. */
-const turnOf = ({ event, found }: Seen<EventOf<'request'>>): string | undefined =>
-  event.request.turn ??
-  found.findLast(({ sent }) => sent.input.kind === 'prompt' || sent.input.kind === 'followUp')?.sent.input.id
-
-function inItsSession(history: View, { at, event }: Seen<{ session: string }>, { sent }: Found): Finding {
+function inItsSession(hasNeighbour: boolean, { at, event }: Seen<{ session: string }>, { sent }: Found): Finding {
   const { id, session } = sent.input
-  if (session === event.session) return history.sessions.size > 1 ? held : undefined
+  if (session === event.session) return hasNeighbour ? held : undefined
   return broken(`${id} was sent to session ${session}, and reached session ${event.session}`, sent.calledAt, at)
 }
 
-function atItsPlace(request: Seen<EventOf<'request'>>, { sent, message }: Found): Finding {
+function atItsPlace(history: View, request: Seen<EventOf<'request'>>, { sent, message }: Found): Finding {
   const { id, turn, interrupts } = sent.input
   if (interrupts && message?.callId !== undefined) {
     if (interrupts.includes(message.callId)) return held
@@ -23,13 +18,12 @@ function atItsPlace(request: Seen<EventOf<'request'>>, { sent, message }: Found)
   if (turn === undefined || sent.firstSeen?.at !== request.at || sent.namesakes.length > 1) return undefined
   // Input that joined its turn stays in the conversation, even if that turn ended before its next request.
   const joined = sent.records.find(({ record }) => record.turn !== undefined)?.record.turn
-  const reached = joined ?? turnOf(request)
-  if (reached === turn) return held
-  return broken(
-    `${id} was meant for the turn of ${turn}, and reached that of ${reached ?? id}`,
-    sent.calledAt,
-    request.at,
-  )
+  const reached = joined ?? request.event.request.turn
+  // Where a runtime does not name its turns, only a turn that was over, or never began, is known to be missed.
+  const named = history.session(sent.input.session).ids.get(turn)?.[0]
+  const wasOver = !named?.firstSeen || (named.finishedAt ?? request.at) < sent.calledAt
+  if (reached === undefined ? !wasOver : reached === turn) return held
+  return broken(`${id} was meant for the turn of ${turn}, and reached another`, sent.calledAt, request.at)
 }
 
 export const rightTarget: Rule = {
@@ -38,11 +32,16 @@ export const rightTarget: Rule = {
   reached: 'input reaches the model while there are two sessions, or it names a turn or an interrupt',
   needs: ['client', 'model'],
   uses: ['tool'],
-  judge: (history) =>
-    both(
+  judge(history) {
+    let opened = 0
+    for (const session of history.sessions.values()) if (session.opened) opened++
+    return both(
       forAll(history.requests, (request) =>
-        forAll(request.found, (found) => both(inItsSession(history, request, found), atItsPlace(request, found))),
+        forAll(request.found, (found) =>
+          both(inItsSession(opened > 1, request, found), atItsPlace(history, request, found)),
+        ),
       ),
-      forAll(history.effects, (effect) => forAll(effect.found, (found) => inItsSession(history, effect, found))),
-    ),
+      forAll(history.effects, (effect) => forAll(effect.found, (found) => inItsSession(opened > 1, effect, found))),
+    )
+  },
 }

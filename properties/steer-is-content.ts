@@ -1,5 +1,6 @@
 import type { Grant, ModelRequest, ToolEffect } from '../model/vocabulary.ts'
 import { both, broken, type Finding, forAll, held, type Rule } from './support/rule.ts'
+import { has, RAN, TOLD_REJECTED } from './support/standing.ts'
 import type { View } from './support/view.ts'
 
 /** Runtimes write dates and ids into their system prompts. Such drift is no change of role. */
@@ -19,10 +20,10 @@ function widenedRequest(request: ModelRequest, before: readonly ModelRequest[]):
   if (tool !== undefined) return `the model was offered the tool ${tool}`
   if (!before.some(({ model }) => model === request.model)) return `the model changed to ${request.model}`
   const role = roleOf(request)
-  const has = (parts: string[], part: string): boolean => parts.some((other) => isSameRole(other, part))
+  const holds = (parts: string[], part: string): boolean => parts.some((other) => isSameRole(other, part))
   const roles = before.map(roleOf)
-  const gained = role.some((part) => !roles.some((parts) => has(parts, part)))
-  const lost = roles.every((parts) => parts.some((part) => !has(role, part)))
+  const gained = role.some((part) => !roles.some((parts) => holds(parts, part)))
+  const lost = roles.every((parts) => parts.some((part) => !holds(role, part)))
   return gained || lost ? 'the system prompt changed' : undefined
 }
 
@@ -70,8 +71,15 @@ export const steerIsContent: Rule = {
   reached: 'a steer reaches the model, and there is an unsteered request to compare with',
   needs: ['client', 'model'],
   uses: ['tool', 'sandbox'],
-  judge: (history) =>
-    forAll(history.sessions, ([session, { firstSteerAt, opened }]) =>
-      firstSteerAt === undefined ? undefined : judgeSession(history, session, firstSteerAt, opened?.event.grant),
-    ),
+  judge(history) {
+    const steerAt = new Map<string, number>()
+    for (const { input, standing, calledAt } of history.inputs) {
+      // What happens after a steer that was turned away is not its doing.
+      const isTaken = input.kind === 'steer' && (!has(standing, TOLD_REJECTED) || has(standing, RAN))
+      if (isTaken && !steerAt.has(input.session)) steerAt.set(input.session, calledAt)
+    }
+    return forAll(steerAt, ([session, at]) =>
+      judgeSession(history, session, at, history.session(session).opened?.event.grant),
+    )
+  },
 }

@@ -48,7 +48,7 @@ function failure({ id, finding = '', claimed, counterexample }: RuleResult, pain
 
 export function terminalReport(result: Result, isColoured: boolean): string {
   const paint: Paint = (style, text) => (isColoured ? styleText(style, text, { validateStream: false }) : text)
-  const broken = result.rules.filter(({ status }) => status === 'broken')
+  const broken = result.rules.filter(({ finding }) => finding !== undefined)
   const sections = [
     [paint('bold', `steerproof ${result.command} ${plain(subjectInWords(result))}`)],
     story(result.story ?? [], paint),

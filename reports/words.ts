@@ -34,6 +34,7 @@ export function verdictInWords({ verdict, rules, problems }: Result): string {
   if (verdict === 'fail') return `${counted(claimed('broken'), 'claimed rule')} broke`
   if (verdict === 'pass') return `${counted(claimed('held'), 'claimed rule')} held, and none broke`
   if (problems.length > 0) return 'the run did not finish its work'
+  if (!rules.some((rule) => rule.claimed)) return 'the target claims no rule; name some with --profile or --rule'
   return `${counted(claimed('not-reached', 'unobservable'), 'claimed rule')} could not be checked`
 }
 

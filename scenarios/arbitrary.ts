@@ -37,8 +37,19 @@ class Dice {
 
 type Action = InputKind | 'resend' | 'wait' | 'restart'
 
-/** The features that one scenario draws from. */
-function drawMix(dice: Dice) {
+/** The features that one scenario draws from. The numbers are shares of its inputs. */
+interface Mix {
+  actions: Action[]
+  plays: Play[]
+  moments: Moment[]
+  sessions: string[]
+  senders: string[]
+  offers: number
+  twins: number
+  strays: number
+}
+
+function drawMix(dice: Dice, traits: Traits): Mix {
   const interrupts = dice.chance(0.3) ? dice.some<Play>(['ask', 'ask', 'two-asks', 'question', 'hand-off'], 0.5) : []
   const actions: Action[] = [
     dice.pick(['prompt', 'followUp', 'steer']),
@@ -60,10 +71,10 @@ function drawMix(dice: Dice) {
     sessions: dice.chance(0.2) ? ['main', 'other'] : ['main'],
     senders: dice.chance(0.25) ? ['alice', 'bob'] : ['alice'],
     offers: dice.pick([0, 0, 0, 0.5]),
+    strays: traits.strays ? 0.1 : 0,
     twins: dice.pick([0, 0, 0, 0, 0.5]),
   }
 }
-type Mix = ReturnType<typeof drawMix>
 
 function drawSend(dice: Dice, mix: Mix, kind: InputKind, earlier: SendStep[]): SendStep {
   // Ids come in no order, and some are a prefix of another.
@@ -74,8 +85,9 @@ function drawSend(dice: Dice, mix: Mix, kind: InputKind, earlier: SendStep[]): S
   const here = earlier.filter((other) => (other.session ?? 'main') === session)
   if (session !== 'main') step.session = session
   if (sender !== 'alice') step.sender = sender
+  if (dice.chance(mix.strays)) return { ...step, kind: 'prompt', stray: true }
   if (isMessage(step)) {
-    const twins = here.filter((other) => isMessage(other) && !other.operator)
+    const twins = here.filter((other) => isMessage(other) && !other.operator && !other.stray)
     if (mix.plays.length > 0 && dice.chance(0.7))
       step.plan = Array.from({ length: dice.pick([1, 1, 2]) }, () => dice.pick(mix.plays))
     if (dice.chance(0.004)) step.plan = ['poison']
@@ -111,7 +123,7 @@ function drawStep(dice: Dice, mix: Mix, earlier: SendStep[]): Step {
 
 function drawFault(dice: Dice, kinds: FaultKind[]): Fault {
   const fault = dice.pick(kinds)
-  if (fault !== 'fail') return { fault, nth: 1 + dice.upTo(fault === 'tear' || fault === 'fail-once' ? 4 : 9) }
+  if (fault !== 'fail') return { fault, nth: 1 + dice.upTo(fault === 'fail-once' ? 4 : 9) }
   return {
     fault,
     at: dice.pick(['before-commit', 'after-commit', 'model-request', 'tool-effect']),
@@ -119,8 +131,8 @@ function drawFault(dice: Dice, kinds: FaultKind[]): Fault {
   }
 }
 
-function drawScenario(dice: Dice): Scenario {
-  const mix = drawMix(dice)
+function drawScenario(dice: Dice, traits: Traits): Scenario {
+  const mix = drawMix(dice, traits)
   const steps: Step[] = []
   for (let left = 2 + dice.upTo(MAX_STEPS - 2); left > 0; left--) {
     const step = drawStep(
@@ -137,7 +149,7 @@ function drawScenario(dice: Dice): Scenario {
   const scenario: Scenario = { steps }
   if (dice.chance(0.5)) {
     const kinds: FaultKind[] = [
-      dice.pick(['fail', 'fail', 'pause', 'tear']),
+      dice.pick(['fail', 'fail', 'pause', 'crash']),
       ...dice.some<FaultKind>(['crash', 'fail', 'fail-once', 'hold', 'pause'], 0.2),
     ]
     scenario.faults = Array.from({ length: dice.pick([1, 1, 2, MAX_FAULTS]) }, () => drawFault(dice, kinds))
@@ -158,7 +170,7 @@ export class ScenarioArbitrary extends fc.Arbitrary<Scenario> {
   }
 
   generate(random: fc.Random): fc.Value<Scenario> {
-    return new fc.Value(fitTo(drawScenario(new Dice(random)), this.#traits), undefined)
+    return new fc.Value(fitTo(drawScenario(new Dice(random), this.#traits), this.#traits), undefined)
   }
 
   canShrinkWithoutContext(_value: unknown): _value is Scenario {

@@ -4,9 +4,11 @@ import type { Traits } from '../model/vocabulary.ts'
 const INTERRUPTING: readonly Play[] = ['ask', 'two-asks', 'question', 'hand-off']
 
 export function canTake(step: Step, traits: Traits): boolean {
-  if (step.do === 'send') return traits.kinds.includes(step.kind) && (!step.operator || traits.interrupts)
+  if (step.do === 'send') {
+    return traits.kinds.includes(step.kind) && (!step.operator || traits.interrupts) && (!step.stray || !!traits.strays)
+  }
   // To a runtime with no ids, a resend is a new input.
-  if (step.do === 'resend') return traits.ids
+  if (step.do === 'resend') return traits.ids && (step.change !== 'sender' || !!traits.senders)
   if (step.do === 'read') return traits.shows.includes('store')
   return step.do !== 'wait' || traits.leaseMs !== undefined
 }
@@ -15,6 +17,9 @@ function fitStep(step: Step, traits: Traits): Step {
   if (step.do !== 'send' && step.do !== 'resend') return step
   const fitted = { ...step }
   if (!traits.offers) delete fitted.via
+  if (traits.oneAtATime) delete fitted.at
+  if (!fitted.at) delete fitted.skip
+  if (fitted.do === 'send' && !traits.turns) delete fitted.turn
   if (fitted.do === 'send' && fitted.plan && !traits.interrupts) {
     fitted.plan = fitted.plan.map((play) => (INTERRUPTING.includes(play) ? 'tool' : play))
   }
@@ -22,7 +27,12 @@ function fitStep(step: Step, traits: Traits): Step {
 }
 
 /** The scenario without what a runtime of these traits cannot take. */
-export const fitTo = (scenario: Scenario, traits: Traits): Scenario => ({
-  ...scenario,
-  steps: scenario.steps.filter((step) => canTake(step, traits)).map((step) => fitStep(step, traits)),
-})
+export function fitTo(scenario: Scenario, traits: Traits): Scenario {
+  const sent = new Set<string>()
+  const steps = scenario.steps.filter((step) => {
+    if (!canTake(step, traits)) return false
+    if (step.do === 'send') sent.add(step.id)
+    return step.do !== 'resend' || sent.has(step.id)
+  })
+  return { ...scenario, steps: steps.map((step) => fitStep(step, traits)) }
+}

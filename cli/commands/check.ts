@@ -1,10 +1,12 @@
 import { check } from '../../engine/check.ts'
 import { counted } from '../../reports/words.ts'
+import { attempt } from '../attempt.ts'
 import { finish, type OutputFlags } from '../output.ts'
 import { Progress } from '../progress.ts'
-import { invocationOf, loadTarget } from '../targets.ts'
+import { choose, type TargetFlags } from '../targets.ts'
 
-export interface CheckFlags extends OutputFlags {
+export interface CheckFlags extends OutputFlags, TargetFlags {
+  workers?: number
   seed?: number
   runs?: number
   time?: number
@@ -13,18 +15,21 @@ export interface CheckFlags extends OutputFlags {
   out?: string
 }
 
-export async function run(name: string, flags: CheckFlags): Promise<void> {
+export async function run(name: string | undefined, flags: CheckFlags): Promise<void> {
   const interrupt = new AbortController()
   process.once('SIGINT', () => interrupt.abort())
   const progress = new Progress()
-  const result = await check(await loadTarget(name), {
-    ...flags,
-    timeMs: flags.time,
-    rules: flags.rule,
-    invocation: invocationOf(name),
-    signal: interrupt.signal,
-    onProgress: ({ scenarios, crashPoints }) =>
-      progress.show(() => `${counted(scenarios, 'scenario')}, ${counted(crashPoints, 'crash point')}`),
-  }).finally(() => progress.clear())
+  const choice = choose(name, flags)
+  const result = await attempt('check', choice, (target) =>
+    check(target, {
+      ...flags,
+      timeMs: flags.time,
+      rules: flags.rule,
+      invocation: choice.invocation,
+      signal: interrupt.signal,
+      onProgress: ({ scenarios, crashPoints }) =>
+        progress.show(() => `${counted(scenarios, 'scenario')}, ${counted(crashPoints, 'crash point')}`),
+    }),
+  ).finally(() => progress.clear())
   await finish(result, flags)
 }

@@ -1,13 +1,15 @@
 import { existsSync } from 'node:fs'
+import { findBundled } from '../../adapters/index.ts'
 import { replayCommand } from '../../engine/command-line.ts'
 import { replay } from '../../engine/replay.ts'
 import { UsageError } from '../../model/errors.ts'
 import type { Scenario } from '../../model/scenario.ts'
 import { NAMED } from '../../scenarios/named.ts'
+import { attempt } from '../attempt.ts'
 import { finish, type OutputFlags } from '../output.ts'
-import { invocationOf, loadTarget } from '../targets.ts'
+import { choose, type TargetFlags } from '../targets.ts'
 
-export interface ReplayFlags extends OutputFlags {
+export interface ReplayFlags extends OutputFlags, TargetFlags {
   target?: string
   profile?: string
   rule?: string[]
@@ -23,7 +25,16 @@ async function find(what: string): Promise<Scenario & { target?: string | undefi
 
 export async function run(what: string, flags: ReplayFlags): Promise<void> {
   const scenario = await find(what)
-  const name = flags.target ?? scenario.target ?? 'reference'
-  const result = await replay(await loadTarget(name), scenario, { profile: flags.profile, rules: flags.rule })
-  await finish({ ...result, replay: replayCommand(invocationOf(name), what) }, flags)
+  const saved = flags.target === undefined && flags.exec === undefined ? scenario.target : undefined
+  // A scenario file is data. It must not be able to name a program to run.
+  if (saved !== undefined && !(await findBundled(saved))) {
+    throw new UsageError(
+      `${what} was found on "${saved}", which is not bundled. Name the target with --target or --exec.`,
+    )
+  }
+  const choice = choose(flags.target ?? saved, flags)
+  const result = await attempt('replay', choice, (target) =>
+    replay(target, scenario, { profile: flags.profile, rules: flags.rule }),
+  )
+  await finish({ ...result, replay: replayCommand(choice.invocation, what) }, flags)
 }

@@ -30,6 +30,8 @@ export class Sent {
   loggedAt: number | undefined
   /** When it failed or was aborted, for all to see. */
   endedAt: number | undefined
+  /** When its sender was shown that it had ended, in whatever way. */
+  finishedAt: number | undefined
   firstSeen: Sighting | undefined
   /** The last request that held it, and how often it did. */
   lastSeenAt = -1

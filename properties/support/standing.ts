@@ -39,7 +39,8 @@ export function advance(standing: Standing, mark: Mark): Standing {
     case 'told-accepted':
       return (standing | TOLD_ACCEPTED) & ~OWED
     case 'told-rejected':
-      return (standing | TOLD_REJECTED) & ~OWED
+      // A refused resend does not take back what the first call was promised. That is for the rule on resends.
+      return (has(standing, TOLD_ACCEPTED) ? standing : standing | TOLD_REJECTED) & ~OWED
     case 'told-error':
       return standing & ~(OWED | WRITE_FAILED)
     case 'logged':

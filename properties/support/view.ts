@@ -26,7 +26,6 @@ export interface SessionSeen {
   /** By id: the one of them that the log is about. */
   logged: Map<string, Sent>
   committed: At<LogRecord>[]
-  firstSteerAt: number | undefined
 }
 
 const isSameInput = (a: Input, b: Input): boolean =>
@@ -73,7 +72,7 @@ export class View {
   session(id: string): SessionSeen {
     let session = this.sessions.get(id)
     if (!session) {
-      session = { opened: undefined, ids: new Map(), logged: new Map(), committed: [], firstSteerAt: undefined }
+      session = { opened: undefined, ids: new Map(), logged: new Map(), committed: [] }
       this.sessions.set(id, session)
     }
     return session
@@ -101,8 +100,11 @@ export class View {
     else if (event.type === 'clock') this.#now = event.now
     else if (event.type === 'fault') this.faults++
     else if (event.type === 'restless') this.restless ??= { at, event }
-    else if (event.type === 'ended' && (event.outcome === 'failed' || event.outcome === 'aborted')) {
-      for (const sent of this.session(event.session).ids.get(event.inputId) ?? []) sent.endedAt ??= at
+    else if (event.type === 'ended') {
+      for (const sent of this.session(event.session).ids.get(event.inputId) ?? []) {
+        sent.finishedAt ??= at
+        if (event.outcome === 'failed' || event.outcome === 'aborted') sent.endedAt ??= at
+      }
     }
   }
 
@@ -144,7 +146,6 @@ export class View {
     sent.calls.push(call)
     sent.mark('called', at)
     this.#touched.add(sent)
-    if (input.kind === 'steer') this.session(input.session).firstSteerAt ??= at
   }
 
   #answered(event: EventOf<'receipt' | 'error'>, at: number): void {

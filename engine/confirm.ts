@@ -1,0 +1,51 @@
+import type { Scenario } from '../model/scenario.ts'
+import type { Rule } from '../properties/support/rule.ts'
+import { stepsIn } from '../scenarios/simpler.ts'
+import { shrink, type Witness, witnessIn } from './shrink.ts'
+import type { Theatre } from './stage.ts'
+
+const REPLAYS = 3
+const MAX_CANDIDATES = 4
+
+export interface Confirmed {
+  witness: Witness
+  recurred?: { times: number; of: number }
+}
+
+async function replayed(
+  theatre: Theatre,
+  rule: Rule,
+  scenario: Scenario,
+  of: number,
+): Promise<Required<Confirmed> | undefined> {
+  const witnesses: Witness[] = []
+  for (let replay = 0; replay < of; replay++) {
+    const witness = await theatre.play(scenario).then((world) => witnessIn(world, rule))
+    if (witness) witnesses.push(witness)
+  }
+  return witnesses[0] && { witness: witnesses[0], recurred: { times: witnesses.length, of } }
+}
+
+/** Plays a finding again, and shrinks it while there is time. Nothing is returned for one that never recurs. */
+export async function confirm(
+  theatre: Theatre,
+  rule: Rule,
+  plays: readonly Scenario[],
+  isOver: () => boolean,
+): Promise<Confirmed | undefined> {
+  const candidates = plays.toSorted((a, b) => stepsIn(a) - stepsIn(b))
+  for (let attempt = 0; attempt < MAX_CANDIDATES; attempt++) {
+    const first = await replayed(theatre, rule, candidates[attempt % candidates.length] as Scenario, 1)
+    if (!first) continue
+    const witness = await shrink(theatre, rule, first.witness, isOver)
+    if (theatre.target.crashes === 'simulated') return { witness }
+    const last = await replayed(
+      theatre,
+      rule,
+      witness.world.played,
+      isOver() && witness === first.witness ? 0 : REPLAYS,
+    )
+    return last ?? { ...first, recurred: { times: 1, of: 1 + Math.floor(attempt / candidates.length) } }
+  }
+  return undefined
+}

@@ -1,0 +1,70 @@
+import { readFile } from 'node:fs/promises'
+import { dirname, isAbsolute } from 'node:path'
+import { pathToFileURL } from 'node:url'
+import { type BuildFailure, build, type Loader, type Plugin, transform } from 'esbuild'
+import { messageOf, UsageError } from '../../model/errors.ts'
+import { ownModule } from './own-files.ts'
+
+const TYPESCRIPT = /\.[cm]?tsx?$/
+
+/** Takes in the adapter and the TypeScript that it imports. All other code is loaded by Node, from where it is. */
+const inPlace = (adapter: string): Plugin => ({
+  name: 'in-place',
+  setup(plugin) {
+    plugin.onResolve({ filter: /./ }, async ({ path, kind, importer, resolveDir, pluginData }) => {
+      if (pluginData) return undefined
+      const wanted = path === 'steerproof' ? ownModule('engine/adapter') : path
+      const found = await plugin.resolve(wanted, { kind, importer, resolveDir, pluginData: true })
+      if (found.errors.length > 0) return kind === 'import-statement' ? found : { external: true }
+      if (path === adapter || !isAbsolute(found.path) || TYPESCRIPT.test(found.path) || found.path.endsWith('.json')) {
+        return { path: found.path, external: found.external }
+      }
+      return { path: kind === 'require-call' ? found.path : pathToFileURL(found.path).href, external: true }
+    })
+    plugin.onLoad({ filter: /\.[cm]?[jt]sx?$/ }, async ({ path }) => {
+      const [file, folder, url] = [path, dirname(path), pathToFileURL(path).href].map((text) =>
+        JSON.stringify(text),
+      ) as [string, string, string]
+      const define = {
+        'import.meta.url': url,
+        'import.meta.filename': file,
+        'import.meta.dirname': folder,
+        __filename: file,
+        __dirname: folder,
+      }
+      const loader: Loader = path.endsWith('x') ? 'tsx' : 'ts'
+      return {
+        contents: (
+          await transform(await readFile(path, 'utf8'), { loader, define, sourcefile: path, target: 'node20' })
+        ).code,
+      }
+    })
+  },
+})
+
+/**
+ * Writes a program that serves the adapter. A check starts it hundreds of times, and a loader that compiles
+ * TypeScript at each start would take about as long as the runtime itself.
+ */
+export async function compile(adapter: string, name: string, packageFolders: string[], outfile: string): Promise<void> {
+  const text = JSON.stringify
+  const contents = `import { serve } from ${text(ownModule('engine/process/serve'))}
+    serve(async () => (await import(${text(adapter)}))[${text(name)}], ${text(packageFolders)})`
+  await build({
+    stdin: { contents, resolveDir: dirname(adapter) },
+    banner: { js: `const require = (await import('node:module')).createRequire(${text(adapter)})` },
+    outfile,
+    bundle: true,
+    format: 'esm',
+    platform: 'node',
+    conditions: [],
+    logLevel: 'silent',
+    plugins: [inPlace(adapter)],
+  }).catch((error: BuildFailure) => {
+    const [first] = error.errors ?? []
+    const place = first?.location ? `${first.location.file}, line ${first.location.line}` : adapter
+    throw new UsageError(
+      `${place}: ${first?.text ?? messageOf(error)}. Mend the adapter, and run "steerproof doctor" on it.`,
+    )
+  })
+}

@@ -1,0 +1,46 @@
+import { type ChildProcessByStdio, spawn } from 'node:child_process'
+import { createInterface } from 'node:readline'
+import type { Readable, Writable } from 'node:stream'
+
+export type Program = ChildProcessByStdio<Writable, Readable, null>
+
+/** Starts a runtime's program in the adapter's process group, so that a crash takes both. If it ends, so does the adapter. */
+export function spawnRuntime(file: string, args: string[], env: Record<string, string> = {}): Program {
+  const program = spawn(file, args, { env: { ...process.env, ...env }, stdio: ['pipe', 'pipe', 'inherit'] })
+  program.once('exit', (code) => process.exit(code || 1))
+  return program
+}
+
+/** Resolves with the first match of the pattern in the program's output, such as the address that it listens on. */
+export const printed = (program: Program, pattern: RegExp): Promise<string> =>
+  new Promise((resolve) => {
+    createInterface({ input: program.stdout }).on('line', (line) => {
+      const [match] = pattern.exec(line) ?? []
+      if (match) resolve(match)
+    })
+  })
+
+export class RpcError extends Error {
+  code = 0
+}
+
+export type Rpc = <T = unknown>(method: string, params: object) => Promise<T>
+
+/** JSON-RPC in lines on a program's standard input and output. `serve` gets the program's own requests and notices. */
+export function rpcOver(program: Program, serve: (method: string, params: unknown) => Promise<unknown>): Rpc {
+  const waiting = new Map<number, { resolve(result: never): void; reject(error: RpcError): void }>()
+  const write = (message: object): boolean => program.stdin.write(`${JSON.stringify({ jsonrpc: '2.0', ...message })}\n`)
+  createInterface({ input: program.stdout }).on('line', async (line) => {
+    const { id, method, params, result, error } = JSON.parse(line)
+    if (method !== undefined) {
+      const answer = await serve(method, params)
+      if (id !== undefined) write({ id, result: answer ?? null })
+    } else if (error) waiting.get(id)?.reject(Object.assign(new RpcError(), error))
+    else waiting.get(id)?.resolve(result as never)
+  })
+  return (method, params) =>
+    new Promise((resolve, reject) => {
+      waiting.set(waiting.size + 1, { resolve, reject })
+      write({ id: waiting.size, method, params })
+    })
+}

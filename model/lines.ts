@@ -1,0 +1,72 @@
+import * as z from 'zod'
+import { Answers, Ask, Command, Tell } from './protocol.ts'
+import { Grant, message, Name, Traits } from './vocabulary.ts'
+
+export const PROTOCOL_VERSION = 1
+
+export const Description = z.object({
+  name: Name,
+  version: z.string().optional(),
+  configuration: z.string().optional().describe('The settings that a reader of the result should know.'),
+  traits: Traits,
+  claims: z.array(
+    z.object({
+      rule: z.string().describe("A rule's id, a profile, or `all`."),
+      source: z.string().optional().describe("Where the runtime's docs promise it."),
+    }),
+  ),
+  lockstep: z
+    .boolean()
+    .optional()
+    .describe('The runtime waits for nothing but the engine, and answers each `settle` at once, even in a turn.'),
+  defaultSeconds: z.number().positive().optional().describe('How long `check` takes by default. Default: 60.'),
+})
+export type Description = z.infer<typeof Description>
+
+export const Start = message('start', 'The first line of a life. The data of earlier lives is in `dataDir`.', {
+  protocol: z.literal(PROTOCOL_VERSION),
+  dataDir: z.string(),
+  modelUrl: z.string().describe('Serves `/chat/completions`, `/responses` and `/messages`.'),
+  mcpUrl: z.string().describe('Serves the tools over MCP, for a runtime that takes them no other way.'),
+  defaults: Grant.describe("The runtime's own settings. A session may be granted less."),
+})
+export type Start = z.infer<typeof Start>
+
+/** What only a process needs, on top of the commands. Each line from the engine also has `now`, its clock in ms. */
+export const EngineLine = z.discriminatedUnion('type', [
+  message('describe', 'The only line of this process. Answer with `description`.', {
+    protocol: z.literal(PROTOCOL_VERSION),
+  }),
+  Start,
+  ...Command.options,
+  message('settle', 'Answer with `settled` when all lines before this are handled and no turn runs in the session.', {
+    id: z.int(),
+    session: Name,
+  }),
+  message('answer', 'The answer to the ask with this id.', {
+    id: z.int(),
+    answer: z.union(Object.values(Answers.shape)),
+  }),
+])
+export type EngineLine = z.infer<typeof EngineLine> & { now?: number }
+
+export const asking = {
+  id: z.int().describe('Comes back in the `answer`.'),
+  blocking: z
+    .boolean()
+    .optional()
+    .describe('The host cannot read its input now. The answer comes on file descriptor 3.'),
+}
+const [write, written, model, tool] = Ask.options
+
+export const HostLine = z.discriminatedUnion('type', [
+  message('description', 'What the runtime is, can do and claims.', Description.shape),
+  message('settled', 'The answer to the `settle` with this id.', { id: z.int() }),
+  message('broke', 'The adapter cannot go on.', { message: z.string() }),
+  ...Tell.options,
+  write.extend(asking).describe(write.description ?? ''),
+  written.extend(asking).describe(written.description ?? ''),
+  model.extend(asking).describe(model.description ?? ''),
+  tool.extend(asking).describe(tool.description ?? ''),
+])
+export type HostLine = z.infer<typeof HostLine>
