@@ -1,3 +1,5 @@
+import type { TargetOptions } from '../engine/process/target.ts'
+import type { Variant } from '../impl/design.ts'
 import type { Target } from '../model/contract.ts'
 import { referenceTarget } from './reference.ts'
 
@@ -5,28 +7,53 @@ export interface Bundled {
   id: string
   says: string
   breaks?: string | undefined
-  load(): Target | Promise<Target>
+  load(options?: TargetOptions): Target | Promise<Target>
 }
 
-const REFERENCE: Bundled = {
-  id: 'reference',
-  says: 'The reference runtime: one atomic append holds an input and its outcome.',
-  load: () => referenceTarget('reference'),
-}
+const simulated = (id: string, variant: Variant): Bundled => ({
+  id,
+  says: variant.says,
+  breaks: variant.breaks,
+  load: () => referenceTarget(id, variant),
+})
+
+const inProcess = (id: string, says: string, file: string, name?: string): Bundled => ({
+  id,
+  says,
+  async load(options) {
+    const { moduleTarget } = await import('../engine/process/target.ts')
+    const { ownModule } = await import('../engine/process/own-files.ts')
+    return moduleTarget(id, ownModule(`adapters/${file}`), name, options)
+  },
+})
+
+const family = (prefix: string, variants: Readonly<Record<string, Variant>>): Bundled[] =>
+  Object.entries(variants).map(([name, variant]) => simulated(prefix + name, variant))
 
 /** Each family is loaded only if a name can be in it. */
 const FAMILIES: [prefix: string, load: () => Promise<Bundled[]>][] = [
-  ['reference', async () => [REFERENCE]],
-  ['reference:', async () => simulated('reference:', (await import('../impl/variants/index.ts')).VARIANTS)],
-  ['broken/', async () => simulated('broken/', (await import('../impl/broken/index.ts')).BROKEN)],
+  [
+    '',
+    async () => [
+      simulated('reference', { says: 'The reference runtime: one atomic append holds an input and its outcome.' }),
+      inProcess('reference:sqlite', 'The reference as a process on SQLite.', 'reference-process', 'sqlite'),
+      inProcess(
+        'reference:sqlite:split',
+        'The split strategy as a process on SQLite.',
+        'reference-process',
+        'sqliteSplit',
+      ),
+      inProcess('reference:jsonl', 'The reference as a process on a file of JSON lines.', 'reference-process', 'jsonl'),
+      inProcess('pi', 'The pi coding agent, through its SDK.', 'pi'),
+      inProcess('langgraph', 'A LangGraph agent with the SQLite checkpointer.', 'langgraph'),
+      inProcess('codex', "Codex's app-server.", 'codex'),
+      inProcess('opencode', "opencode's server, through the v2 API.", 'opencode'),
+      inProcess('opencode:v1', "opencode's server, through the v1 API.", 'opencode-v1'),
+    ],
+  ],
+  ['reference:', async () => family('reference:', (await import('../impl/variants/index.ts')).VARIANTS)],
+  ['broken/', async () => family('broken/', (await import('../impl/broken/index.ts')).BROKEN)],
 ]
-
-function simulated(prefix: string, variants: Readonly<Record<string, import('../impl/design.ts').Variant>>): Bundled[] {
-  return Object.entries(variants).map(([name, variant]) => {
-    const id = prefix + name
-    return { id, says: variant.says, breaks: variant.breaks, load: () => referenceTarget(id, variant) }
-  })
-}
 
 export async function bundledTargets(): Promise<Bundled[]> {
   return (await Promise.all(FAMILIES.map(([, load]) => load()))).flat()

@@ -1,7 +1,7 @@
 import { type Design, reference, type Variant } from '../impl/design.ts'
 import { MAX_ATTEMPTS } from '../impl/session-facts.ts'
-import { LEASE_MS } from '../impl/stores/log-store.ts'
-import type { Site, Target } from '../model/contract.ts'
+import { LEASE_MS, type Medium } from '../impl/stores/log-store.ts'
+import type { Host, Port, Site, Target } from '../model/contract.ts'
 import { Disk } from '../model/disk.ts'
 import type { Traits } from '../model/vocabulary.ts'
 
@@ -12,13 +12,18 @@ export const REFERENCE_TRAITS: Traits = {
   offers: true,
   interrupts: true,
   resumes: true,
+  turns: true,
+  senders: true,
   leaseMs: LEASE_MS,
   attempts: MAX_ATTEMPTS,
   shows: ['client', 'store', 'model', 'tool', 'sandbox', 'deadline'],
 }
 
+export const hostOf = (design: Design, medium: Medium, port: Port): Host =>
+  new design.Host(design, new design.Store(medium), port)
+
 const siteOn = (design: Design, disk: Disk): Site => ({
-  start: (port) => new design.Host(design, new design.Store(design.medium(disk)), port),
+  start: (port) => hostOf(design, design.medium(disk), port),
   fork: () => siteOn(design, disk.fork()),
 })
 
