@@ -2,6 +2,7 @@ import type { TargetOptions } from '../engine/process/target.ts'
 import type { Variant } from '../impl/design.ts'
 import type { Target } from '../model/contract.ts'
 import { referenceTarget } from './reference.ts'
+import { withRunner } from './with-runner.ts'
 
 export interface Bundled {
   id: string
@@ -23,7 +24,8 @@ const inProcess = (id: string, says: string, file: string, name?: string): Bundl
   async load(options) {
     const { moduleTarget } = await import('../engine/process/target.ts')
     const { ownModule } = await import('../engine/process/own-files.ts')
-    return moduleTarget(id, ownModule(`adapters/${file}`), name, options)
+    const target = await moduleTarget(id, ownModule(`adapters/${file}`), name, options)
+    return id.startsWith('reference') ? withRunner(target) : target
   },
 })
 

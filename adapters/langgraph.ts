@@ -22,7 +22,7 @@ export default defineAdapter({
     interrupts: false,
     resumes: true,
     oneAtATime: true,
-    shows: ['client', 'model', 'tool'],
+    shows: ['client', 'model', 'tool', 'output'],
   },
   claims: [{ rule: 'stored-stays-stored', source: 'PregelOptions.durability, "sync"' }],
 
@@ -42,12 +42,24 @@ export default defineAdapter({
     }
     const graphs = new Map<string, Untyped>()
     const runs = new Map<string, Promise<unknown>>()
-    const configOf = (session: string): object => ({ configurable: { thread_id: session }, durability: 'sync' })
+    const configOf = (session: string): object => ({
+      configurable: { thread_id: session },
+      durability: 'sync',
+      streamMode: 'values',
+    })
 
     /** Resolves when `stream` does. LangGraph has no other acknowledgement. */
-    function run(session: string, input: object | null, onFailure: () => void): Promise<unknown> {
+    function run(session: string, input: object | null, id = 'recovered'): Promise<unknown> {
       const started = graphs.get(session).stream(input, configOf(session))
-      runs.set(session, started.then((stream: ReadableStream) => stream.pipeTo(new WritableStream())).catch(onFailure))
+      const finished = started.then(async (stream: AsyncIterable<Untyped>) => {
+        let output: string | undefined
+        for await (const { messages } of stream) output = messages.at(-1).content
+        ended(session, id, 'completed', output)
+      })
+      runs.set(
+        session,
+        finished.catch(() => ended(session, id, 'failed')),
+      )
       return started
     }
 
@@ -70,12 +82,10 @@ export default defineAdapter({
       },
       async recover(session) {
         const { tasks } = await graphs.get(session).getState(configOf(session))
-        if (tasks.length > 0) run(session, null, () => {})
+        if (tasks.length > 0) run(session, null)
       },
       send: ({ id, session, text }) =>
-        run(session, { messages: [{ role: 'user', content: text, id }] }, () => ended(session, id, 'failed')).then(
-          () => accepted,
-        ),
+        run(session, { messages: [{ role: 'user', content: text, id }] }, id).then(() => accepted),
       idle: (session) => runs.get(session),
     }
   },

@@ -17,14 +17,17 @@ export default defineAdapter({
     offers: false,
     interrupts: false,
     resumes: false,
-    shows: ['client', 'model', 'tool'],
+    shows: ['client', 'model', 'tool', 'output'],
   },
   claims: [{ rule: 'rejected-never-runs', source: QUEUEING }],
 
-  async start({ packages, dataDir, modelUrl, tool, showAppends, ended }) {
+  async start({ packages, dataDir, modelUrl, tool, showAppends, ended, delivered }) {
     showAppends((path) => (path.startsWith(dataDir) ? basename(dirname(path)) : undefined))
     const pi = await packages.load<Untyped>(PACKAGE)
-    const sessions = new Map<string, { agent: Untyped; runs: Promise<unknown>[]; turn?: string }>()
+    const sessions = new Map<
+      string,
+      { agent: Untyped; runs: Promise<unknown>[]; turn?: string; waiting: Map<string, string> }
+    >()
     return {
       async open(session, { model: id, role, tools }) {
         const cwd = process.cwd()
@@ -68,7 +71,20 @@ export default defineAdapter({
             }),
           })),
         })
-        sessions.set(session, { agent, runs: [] })
+        const waiting = new Map<string, string>()
+        const inRun: string[] = []
+        agent.subscribe(({ type, message, messages }: Untyped) => {
+          const id =
+            type === 'message_end' &&
+            message.role === 'user' &&
+            [...waiting].find(([, text]) => text === message.content[0].text)?.[0]
+          if (id && waiting.delete(id) && inRun.push(id)) delivered(session, id)
+          if (type !== 'agent_end') return
+          const { stopReason, content } = messages.at(-1)
+          const outcome = stopReason === 'error' ? 'failed' : stopReason === 'aborted' ? 'aborted' : 'completed'
+          for (const input of inRun.splice(0)) ended(session, input, outcome, content[0]?.text)
+        })
+        sessions.set(session, { agent, runs: [], waiting })
       },
 
       send({ id, kind, session, text, fields, target }) {
@@ -82,6 +98,7 @@ export default defineAdapter({
         return new Promise((resolve) => {
           const isBusy = agent.isStreaming
           const preflightResult = (isTaken: boolean): void => {
+            if (isTaken) open.waiting.set(id, text)
             if (isTaken && !isBusy) open.turn = id
             resolve(isTaken ? (isBusy ? queued : accepted) : rejected('preflight'))
           }
@@ -90,7 +107,7 @@ export default defineAdapter({
             streamingBehavior: kind === 'prompt' ? undefined : kind,
             preflightResult,
           })
-          open.runs.push(run.catch(() => ended(session, id, 'failed')))
+          open.runs.push(run.catch(() => {}))
         })
       },
 

@@ -1,9 +1,11 @@
 import { type Design, reference, type Variant } from '../impl/design.ts'
+import { ReferenceHost } from '../impl/host.ts'
 import { MAX_ATTEMPTS } from '../impl/session-facts.ts'
 import { LEASE_MS, type Medium } from '../impl/stores/log-store.ts'
 import type { Host, Port, Site, Target } from '../model/contract.ts'
 import { Disk } from '../model/disk.ts'
 import type { Traits } from '../model/vocabulary.ts'
+import { withRunner } from './with-runner.ts'
 
 export const REFERENCE_TRAITS: Traits = {
   kinds: ['prompt', 'followUp', 'steer', 'runTool', 'reset', 'resolve', 'cancel'],
@@ -16,11 +18,14 @@ export const REFERENCE_TRAITS: Traits = {
   senders: true,
   leaseMs: LEASE_MS,
   attempts: MAX_ATTEMPTS,
-  shows: ['client', 'store', 'model', 'tool', 'sandbox', 'deadline'],
+  shows: ['client', 'store', 'model', 'tool', 'sandbox', 'deadline', 'output'],
 }
 
 export const hostOf = (design: Design, medium: Medium, port: Port): Host =>
-  new design.Host(design, new design.Store(medium), port)
+  new ReferenceHost(design, new design.Store(medium), port)
+
+/** A variant that replaces any other part has logic that a search of the charts would not see. */
+const PROVABLE_PARTS = ['says', 'breaks', 'inputChart', 'sessionChart', 'runner', 'recover']
 
 const siteOn = (design: Design, disk: Disk): Site => ({
   start: (port) => hostOf(design, design.medium(disk), port),
@@ -28,7 +33,7 @@ const siteOn = (design: Design, disk: Disk): Site => ({
 })
 
 /** The reference runtime, or a variant of it, in this process on a disk in memory. */
-export function referenceTarget(id: string, variant: Partial<Variant> = {}): Target {
+export function referenceAgent(id: string, variant: Partial<Variant> = {}): Target {
   const design = { ...reference, ...variant }
   return {
     id,
@@ -37,6 +42,11 @@ export function referenceTarget(id: string, variant: Partial<Variant> = {}): Tar
     crashes: 'simulated',
     runtime: { name: 'steerproof reference' },
     transitions: [design.sessionChart, design.inputChart].flatMap(({ edges }) => edges.map((edge) => edge.id)),
+    provable: Object.keys(variant).every((part) => PROVABLE_PARTS.includes(part)) ? { charts: design } : undefined,
     site: () => siteOn(design, new Disk()),
   }
 }
+
+/** With the reference runner in front of it. */
+export const referenceTarget = (id: string, variant: Partial<Variant> = {}): Target =>
+  withRunner(referenceAgent(id, variant), variant.runner)

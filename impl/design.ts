@@ -3,9 +3,9 @@ import { type SessionChart, sessionChart } from '../model/charts/session.ts'
 import type { Disk } from '../model/disk.ts'
 import type { Traits } from '../model/vocabulary.ts'
 import { Conversation } from './conversation.ts'
-import { ReferenceHost } from './host.ts'
 import { type InputActions, inputActions } from './input-actions.ts'
 import { Ledger } from './ledger.ts'
+import type { RunnerDesign } from './runner/runner.ts'
 import { Session } from './session.ts'
 import { type SessionActions, sessionActions } from './session-actions.ts'
 import { type SessionFacts, sessionFacts } from './session-facts.ts'
@@ -20,7 +20,8 @@ export interface Design {
   sessionChart: SessionChart
   sessionFacts: SessionFacts
   sessionActions: SessionActions
-  Host: typeof ReferenceHost
+  /** Goes on with a session whose log has been folded. */
+  recover(session: Session): void
   Session: typeof Session
   Ledger: typeof Ledger
   Conversation: typeof Conversation
@@ -31,6 +32,7 @@ export interface Design {
 
 export interface Variant extends Partial<Design> {
   says: string
+  runner?: RunnerDesign
   /** For a broken variant: the rule that catches it. */
   breaks?: string
   /** For one that differs on purpose: how its traits differ, and what it claims if that is not every rule. */
@@ -44,7 +46,7 @@ export const reference: Design = {
   sessionChart,
   sessionFacts,
   sessionActions,
-  Host: ReferenceHost,
+  recover: (session) => session.send('RESUME'),
   Session,
   Ledger,
   Conversation,

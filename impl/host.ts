@@ -27,17 +27,18 @@ export class ReferenceHost implements Host {
 
   command(command: Command): void {
     if (command.type === 'open') this.#open(command.session, command.grant)
-    else if (command.type === 'recover') this.recover(this.#session(command.session))
+    else if (command.type === 'recover') this.#recover(this.#session(command.session))
     else if (command.type === 'send') this.#send(command)
     else if (command.type === 'read') {
       const { session } = command
       this.port.tell({ type: 'log', session, by: 'reader', records: this.store.medium.read(session) })
-    } else for (const session of this.sessions.values()) session.step(() => session.send('TICK'))
+    } else if (command.type === 'tick')
+      for (const session of this.sessions.values()) session.step(() => session.send('TICK'))
   }
 
   reopen({ id, grant, epoch }: Session): void {
     this.port.tell({ type: 'interrupts', session: id, open: [] })
-    this.recover(this.#open(id, grant, epoch))
+    this.#recover(this.#open(id, grant, epoch))
   }
 
   /** Leaves a call in the store, where the owner takes it as it would take its own. */
@@ -49,8 +50,8 @@ export class ReferenceHost implements Host {
     this.#takeOffer(owner, offer)
   }
 
-  protected recover(session: Session): void {
-    session.step(() => session.send('RESUME'))
+  #recover(session: Session): void {
+    session.step(() => this.design.recover(session))
     for (const offer of this.store.medium.offers(session.id)) this.#takeOffer(session, offer)
   }
 

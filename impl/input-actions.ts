@@ -21,9 +21,19 @@ export const inputActions: InputActions = {
   logApplied({ session, input }) {
     const { deadline = session.host.port.now() + TURN_MS, grant = session.grantFor(input) } = session.ledger.turn ?? {}
     session.log({ type: APPLIED, inputId: input.id, deadline, grant })
+    if (input.kind === 'steer' && session.ledger.turn?.runnable)
+      session.tellWhenDurable({ type: 'delivered', session: session.id, inputId: input.id })
   },
-  logJoined: ({ session, input }) => session.log({ type: JOINED, inputId: input.id, turn: session.ledger.turn?.id }),
-  logSettled: ({ session, input }, { outcome }) => session.log({ type: SETTLED, inputId: input.id, outcome }),
+  logJoined({ session, input }) {
+    session.log({ type: JOINED, inputId: input.id, turn: session.ledger.turn?.id })
+    session.tellWhenDurable({ type: 'delivered', session: session.id, inputId: input.id })
+  },
+  logSettled({ session, input }, { outcome = 'completed' }) {
+    const last = session.ledger.conversation.messages.at(-1)
+    session.log({ type: SETTLED, inputId: input.id, outcome })
+    const output = outcome === 'completed' && last?.role === 'assistant' ? last.text : undefined
+    session.tellWhenDurable({ type: 'ended', session: session.id, inputId: input.id, outcome, output })
+  },
 
   awaitLogged: (entry) => entry.session.writer.whenDurable(() => entry.send('LOGGED')),
   awaitDurable: (entry) => entry.session.writer.whenDurable(() => entry.send('DURABLE')),

@@ -1,6 +1,7 @@
 import type { ChartState } from '../model/chart.ts'
 import { EVENT_OF_RECORD } from '../model/charts/input.ts'
 import type { SessionAction, SessionEvent, SessionGuard } from '../model/charts/session.ts'
+import type { Tell } from '../model/protocol.ts'
 import type { Grant, Input, LogRecord, ModelRequest, Receipt, ToolCall } from '../model/vocabulary.ts'
 import type { OpenCall } from './conversation.ts'
 import type { Design } from './design.ts'
@@ -86,6 +87,10 @@ export class Session {
 
   answer(call: Call | undefined, answer: Receipt | string): void {
     if (call) this.later(() => call.answer(answer))
+  }
+
+  tellWhenDurable(message: Tell): void {
+    this.writer.whenDurable(() => this.later(() => this.host.port.tell(message)))
   }
 
   receive(call: Call): void {

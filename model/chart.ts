@@ -95,6 +95,7 @@ export class ChartState<E extends string, G extends string, A extends string> {
 
 export class Chart<E extends string = string, G extends string = string, A extends string = string> {
   readonly #states = new Map<string, ChartState<E, G, A>>()
+  readonly #numbered: ChartState<E, G, A>[] = []
   readonly config: StateConfig<E, G, A>
   readonly machine: AnyStateMachine
   readonly initial: ChartState<E, G, A>
@@ -120,12 +121,18 @@ export class Chart<E extends string = string, G extends string = string, A exten
     this.initial = this.stateOf(this.machine.resolveState({ value: {}, context: undefined }))
   }
 
+  /** A state by the number that it got when it was first met. */
+  stateAt(index: number): ChartState<E, G, A> {
+    return this.#numbered[index] as ChartState<E, G, A>
+  }
+
   stateOf(snapshot: AnyMachineSnapshot): ChartState<E, G, A> {
     const key = JSON.stringify(snapshot.value)
     let state = this.#states.get(key)
     if (!state) {
       state = new ChartState(this, snapshot, this.#states.size)
       this.#states.set(key, state)
+      this.#numbered.push(state)
     }
     return state
   }

@@ -1,4 +1,7 @@
+import type { InputChart } from './charts/input.ts'
+import type { SessionChart } from './charts/session.ts'
 import type { Answers, Ask, Command, Tell } from './protocol.ts'
+import type { RunnerKit } from './runner-kit.ts'
 import type { Traits } from './vocabulary.ts'
 
 /** The world, as one host sees it. A host has no other clock, model or tools. */
@@ -11,14 +14,20 @@ export interface Port {
   took(transitions: readonly string[]): void
 }
 
+/** What a host is waiting for from the engine. */
+export interface Gates {
+  blocks(session: string): boolean
+  /** An append waits, which is reason enough for a call to have no answer yet. */
+  holdsWrite(): boolean
+  /** The whole host waits. */
+  stopsHost(): boolean
+}
+
 /** One life of a runtime, from its start to its crash. */
 export interface Host {
   command(command: Command): void
-  /**
-   * For a host that works by itself: resolves when it can do no more without the engine. `isBlocked`: the
-   * session waits at a gate. `isStopped`: the whole host does.
-   */
-  quiet?(isBlocked: (session: string) => boolean, isStopped: () => boolean): Promise<void>
+  /** For a host that works by itself: resolves when it can do no more without the engine. */
+  quiet?(gates: Gates): Promise<void>
   /** For a host that works by itself: stops it at once. */
   kill?(): void
   /** True while the host may be in the middle of a commit, so that nobody could say what a crash left. */
@@ -41,6 +50,12 @@ export interface Claim {
   source?: string | undefined
 }
 
+/** What the exhaustive search takes from a target. */
+export interface Provable {
+  charts: { inputChart: InputChart; sessionChart: SessionChart }
+  runner?: RunnerKit
+}
+
 export interface Target {
   id: string
   traits: Traits
@@ -52,5 +67,9 @@ export interface Target {
   transitions?: readonly string[]
   /** How long a check of a real process searches by default. */
   defaultSeconds?: number | undefined
+  /** A runner of ours to put in front of each host, in scenarios on a work item. */
+  runner?(port: Port, startAgent: (port: Port) => Host): Host
+  /** Only for a target whose admission logic is all in its charts, with the reference's actions and guards. */
+  provable?: Provable | undefined
   site(): Site
 }

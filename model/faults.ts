@@ -9,6 +9,7 @@ export const PointKind = z.enum([
   'model-request',
   'model-reply',
   'tool-effect',
+  'platform',
   'rest',
 ])
 export type PointKind = z.infer<typeof PointKind>

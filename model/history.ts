@@ -13,6 +13,7 @@ import {
   ToolEffect,
   Traits,
 } from './vocabulary.ts'
+import { ItemEvent } from './work-item.ts'
 
 const host = z.int()
 const session = Name
@@ -37,6 +38,7 @@ export const HistoryEvent = z.discriminatedUnion('type', [
   message('request', 'The model gets a request.', { host, session, request: ModelRequest }),
   message('reply', 'The model replies.', { session, reply: ModelReply }),
   message('effect', 'A tool has its effect.', { host, session, effect: ToolEffect }),
+  message('item', 'Something happens on a work item.', { event: ItemEvent }),
   message('fault', 'A fault lands.', { fault: Fault }),
   message('crash', 'Every host stops at once.', { cause: z.enum(['fault', 'restart', 'poison']) }),
   message('clock', 'Time passes.', { now: z.number() }),

@@ -57,16 +57,18 @@ export const asking = {
     .optional()
     .describe('The host cannot read its input now. The answer comes on file descriptor 3.'),
 }
-const [write, written, model, tool] = Ask.options
+const withAsking = <T extends z.ZodRawShape>(ask: z.ZodObject<T>) => ask.extend(asking).describe(ask.description ?? '')
+const [write, written, model, tool, platform] = Ask.options
 
 export const HostLine = z.discriminatedUnion('type', [
   message('description', 'What the runtime is, can do and claims.', Description.shape),
   message('settled', 'The answer to the `settle` with this id.', { id: z.int() }),
   message('broke', 'The adapter cannot go on.', { message: z.string() }),
   ...Tell.options,
-  write.extend(asking).describe(write.description ?? ''),
-  written.extend(asking).describe(written.description ?? ''),
-  model.extend(asking).describe(model.description ?? ''),
-  tool.extend(asking).describe(tool.description ?? ''),
+  withAsking(write),
+  withAsking(written),
+  withAsking(model),
+  withAsking(tool),
+  withAsking(platform),
 ])
 export type HostLine = z.infer<typeof HostLine>

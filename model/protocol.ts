@@ -12,6 +12,7 @@ import {
   Receipt,
   ToolEffect,
 } from './vocabulary.ts'
+import { Note, Op, OpAnswer, Run } from './work-item.ts'
 
 const session = Name
 const call = Name
@@ -26,7 +27,8 @@ export const Command = z.discriminatedUnion('type', [
     via: z.literal('offer').optional().describe('Send it through a host that does not own the session.'),
   }),
   message('read', "Read the session's log as an outside reader, and answer with `log`.", { session }),
-  message('tick', "The engine's clock has moved. Sent only to a runtime with `leaseMs`.", {}),
+  message('tick', "The engine's clock has moved. Sent only to a runtime with `leaseMs`, and to a runner.", {}),
+  message('run', 'Start this run of a work item. Sent only to a target that shows `platform`.', { run: Run }),
 ])
 export type Command = z.infer<typeof Command>
 
@@ -41,7 +43,13 @@ export const Tell = z.discriminatedUnion('type', [
     session,
     inputId: Name,
     outcome: Outcome,
+    output: z.string().optional().describe("The model's last reply."),
   }),
+  message('delivered', 'The runtime shows its caller that an input is in the conversation.', {
+    session,
+    inputId: Name,
+  }),
+  message('note', 'A runner says what became of updates.', { note: Note }),
   message('interrupts', 'All interrupts that are open now.', { session, open: z.array(Interrupt) }),
   message('log', 'The whole log, as the runtime read it.', {
     session,
@@ -71,6 +79,7 @@ export const Ask = z.discriminatedUnion('type', [
     session: session.optional(),
     effect: ToolEffect,
   }),
+  message('platform', 'A runner turns to the platform.', { op: Op }),
 ])
 export type Ask = z.infer<typeof Ask>
 export type AskOf<T extends Ask['type']> = Extract<Ask, { type: T }>
@@ -80,6 +89,7 @@ export const Answers = z.object({
     .enum(['commit', 'fail', 'tear'])
     .describe('`fail`: write nothing, give the runtime an error, and skip `written`. `tear`: write a part only.'),
   written: z.enum(['ack', 'fail']).describe('`fail`: give the runtime an error, although the append is committed.'),
+  platform: OpAnswer,
   model: ModelReply,
   tool: z.object({ text: z.string(), failed: z.boolean() }),
 })

@@ -3,7 +3,7 @@ import { Fault } from './faults.ts'
 import { Evidence } from './vocabulary.ts'
 
 export const StoryLine = z.object({
-  lane: z.enum(['sender', 'host', 'store', 'model', 'tool', 'fault']),
+  lane: z.enum(['sender', 'host', 'store', 'model', 'tool', 'platform', 'fault']),
   text: z.string(),
   /** The rules whose break this line shows. */
   shows: z.array(z.string()).optional(),
@@ -38,9 +38,12 @@ export const RuleResult = z.object({
 })
 export type RuleResult = z.infer<typeof RuleResult>
 
+export const Costs = z.object({ fullRuns: z.int(), skippedRuns: z.int(), modelTurns: z.int(), staleOutputs: z.int() })
+export type Costs = z.infer<typeof Costs>
+
 export const Result = z.object({
   version: z.literal(1),
-  command: z.enum(['check', 'replay']),
+  command: z.enum(['check', 'replay', 'prove', 'judge']),
   target: z.string(),
   runtime: z.object({ name: z.string(), version: z.string().optional(), configuration: z.string().optional() }),
   node: z.string(),
@@ -58,7 +61,14 @@ export const Result = z.object({
   /** Points of the scenarios played at which there was no time left for a fault. */
   unswept: z.int(),
   transitions: z.object({ covered: z.int(), total: z.int(), missing: z.array(z.string()) }).optional(),
+  /** How often a runner left an update to the queued run, by reason. */
+  fallbacks: z.record(z.string(), z.int()).optional(),
   rules: z.array(RuleResult),
+  states: z.int().optional(),
+  models: z.array(z.object({ name: z.string(), states: z.int(), moves: z.int(), bounds: z.string() })).optional(),
+  costs: Costs.optional(),
+  /** The same scenario under each way to handle a burst. */
+  options: z.record(z.string(), Costs).optional(),
   story: z.array(StoryLine).optional(),
   log: z.record(z.string(), z.array(z.string())).optional(),
   notLanded: z.array(Fault).optional(),

@@ -8,7 +8,7 @@ export const Play = z
 export type Play = z.infer<typeof Play>
 
 export const Moment = z
-  .enum(['rest', 'now', 'receipt', 'write', 'ack', 'model', 'reply', 'tool'])
+  .enum(['rest', 'now', 'receipt', 'write', 'ack', 'written', 'model', 'reply', 'tool', 'platform'])
   .describe('How far the target runs before the step. Default: `rest`.')
 export type Moment = z.infer<typeof Moment>
 
@@ -19,9 +19,11 @@ const when = {
 const via = z.literal('offer').optional()
 const capability = z.enum(['tools', 'role', 'model', 'scope', 'network'])
 
+const id = Name.regex(/^[\w.:-]{1,60}$/, 'use up to 60 letters, digits and _ . : -')
+
 export const SendStep = z.strictObject({
   do: z.literal('send'),
-  id: Name.regex(/^[\w.:-]{1,100}$/, 'use up to 100 letters, digits and _ . : -'),
+  id,
   kind: InputKind,
   ...when,
   via,
@@ -45,6 +47,17 @@ export const SendStep = z.strictObject({
 })
 export type SendStep = z.infer<typeof SendStep>
 
+export const UpdateStep = z.strictObject({
+  do: z.literal('update'),
+  id,
+  ...when,
+  sender: Name.optional().describe('Default: `alice`. The policy refuses `mallory`.'),
+  plan: z.array(Play).max(100).optional(),
+  lose: z.enum(['steer', 'ack']).optional().describe('The steer that carries it, or its acknowledgement, is lost.'),
+  large: z.boolean().optional().describe('It is larger than a steer may be.'),
+})
+export type UpdateStep = z.infer<typeof UpdateStep>
+
 export const Step = z.discriminatedUnion('do', [
   SendStep,
   z.strictObject({
@@ -58,6 +71,14 @@ export const Step = z.discriminatedUnion('do', [
   z.strictObject({ do: z.literal('restart'), ...when }),
   z.strictObject({ do: z.literal('read'), session: Name.optional(), ...when }),
   z.strictObject({ do: z.literal('release'), ...when }),
+  z.strictObject({
+    do: z.literal('pass'),
+    gate: z.enum(['write', 'ack', 'model', 'platform']).describe('Let the oldest operation that waits there go on.'),
+    fail: z.boolean().optional(),
+    ...when,
+  }),
+  UpdateStep,
+  z.strictObject({ do: z.literal('forge'), by: z.enum(['agent', 'mallory']), ...when }),
 ])
 export type Step = z.infer<typeof Step>
 
@@ -65,6 +86,13 @@ export const Scenario = z.strictObject({
   steps: z.array(Step).max(10_000),
   faults: z.array(Fault).max(1000).optional(),
   narrow: z.array(Name).optional().describe('The sessions that are granted less than the defaults.'),
+  item: z
+    .strictObject({
+      blind: z.boolean().optional().describe('A poll never shows that the item has moved.'),
+      cannotSteer: z.boolean().optional().describe('The runner is told that its runtime cannot be steered.'),
+    })
+    .optional()
+    .describe('The scenario is about a work item: it has `update` steps, and no `send`.'),
   order: z.literal('newest-first').optional().describe('Which of several waiting operations goes on first.'),
   calm: z.literal(false).optional().describe('End after the steps: answer no interrupt and send no probe.'),
 })

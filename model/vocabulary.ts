@@ -101,7 +101,7 @@ export const LogRecord = z.object({
 })
 export type LogRecord = z.infer<typeof LogRecord>
 
-export const Evidence = z.enum(['client', 'store', 'model', 'tool', 'sandbox', 'deadline'])
+export const Evidence = z.enum(['client', 'store', 'model', 'tool', 'sandbox', 'deadline', 'output', 'platform'])
 export type Evidence = z.infer<typeof Evidence>
 
 export const Traits = z

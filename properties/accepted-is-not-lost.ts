@@ -3,11 +3,12 @@ import { APPLIED, JOINED } from '../model/records.ts'
 import { broken, forAll, held, type Rule } from './support/rule.ts'
 import type { Sent } from './support/sent.ts'
 
-/** Equal text cannot be told apart in a request, so there the log may vouch for a namesake that was seen. */
-function deliveredAt({ firstSeen, namesakes, records }: Sent): number | undefined {
-  if (namesakes.length === 1 || !namesakes.some((other) => other.firstSeen)) return firstSeen?.at
+/** Equal text cannot be told apart in a request. There the log vouches for an input, or else the count of its text. */
+function deliveredAt({ firstSeen, namesakes, records, calledAt }: Sent, isCountSound: boolean): number | undefined {
+  if (firstSeen && namesakes.length === 1) return firstSeen.at
+  if (!namesakes.some((other) => other.lastSeenAt > calledAt)) return undefined
   const appliedAt = records.find(({ record }) => record.type === APPLIED || record.type === JOINED)?.at
-  return appliedAt ?? firstSeen?.at
+  return appliedAt ?? (isCountSound ? firstSeen?.at : calledAt)
 }
 
 export const acceptedIsNotLost: Rule = {
@@ -16,10 +17,16 @@ export const acceptedIsNotLost: Rule = {
   reached: 'a message is accepted, and the session comes to rest',
   needs: ['client', 'model'],
   uses: ['store'],
-  judge({ inputs, traits, calmAt, endAt, crashes }) {
+  judge(history) {
+    const { inputs, traits, calmAt, endAt, crashes } = history
     // A probe can wake input that was stuck, so a runtime that resumes by itself is judged before the probe.
     const dueAt = traits.resumes ? (calmAt ?? endAt) : endAt
     if (dueAt === undefined) return undefined
+    // A crash, or another payload under its id, can take an earlier namesake out of the conversation, and the later one would be taken for it.
+    const isCountSound =
+      traits.shows.includes('store') ||
+      (crashes.length === 0 &&
+        inputs.every(({ input }) => history.session(input.session).ids.get(input.id)?.length === 1))
     const cancelled = new Set<string>()
     for (const { input, acceptedAt } of inputs) {
       if (input.kind === 'cancel' && acceptedAt !== undefined) cancelled.add(`${input.session} ${input.target}`)
@@ -28,7 +35,7 @@ export const acceptedIsNotLost: Rule = {
       const { input, acceptedAt, endedAt } = sent
       if (acceptedAt === undefined || acceptedAt > dueAt || sent.calledAt > (calmAt ?? dueAt)) return undefined
       if (!isMessage(input) || input.operator) return undefined
-      if (Math.min(deliveredAt(sent) ?? dueAt, endedAt ?? dueAt) < dueAt) return held
+      if (Math.min(deliveredAt(sent, isCountSound) ?? dueAt, endedAt ?? dueAt) < dueAt) return held
       if (cancelled.has(`${input.session} ${input.id}`)) return undefined
       const message = `${input.id} was accepted, and neither reached the model nor ended`
       return broken(

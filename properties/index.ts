@@ -1,4 +1,5 @@
 import { acceptedIsNotLost } from './accepted-is-not-lost.ts'
+import { burstCostsOneFollowUp } from './burst-costs-one-follow-up.ts'
 import { cancelledStaysCancelled } from './cancelled-stays-cancelled.ts'
 import { crashKeepsRejection } from './crash-keeps-rejection.ts'
 import { deliveredOnce } from './delivered-once.ts'
@@ -8,17 +9,22 @@ import { followsTheModel } from './follows-the-model.ts'
 import { noUndecidedRejection } from './no-undecided-rejection.ts'
 import { oneWriter } from './one-writer.ts'
 import { orderIsKept } from './order-is-kept.ts'
+import { outputIsFresh } from './output-is-fresh.ts'
 import { receiptIsDurable } from './receipt-is-durable.ts'
 import { recoveryConverges } from './recovery-converges.ts'
 import { rejectedNeverRuns } from './rejected-never-runs.ts'
 import { requestsAreWellFormed } from './requests-are-well-formed.ts'
 import { resendIsDuplicate } from './resend-is-duplicate.ts'
 import { rightTarget } from './right-target.ts'
+import { runOnlyPolls } from './run-only-polls.ts'
+import { skipNeedsReceipt } from './skip-needs-receipt.ts'
 import { steerIsContent } from './steer-is-content.ts'
 import { steerIsUserMessage } from './steer-is-user-message.ts'
 import { steerKeepsDeadline } from './steer-keeps-deadline.ts'
+import { steerNeedsProvenance } from './steer-needs-provenance.ts'
 import { storedStaysStored } from './stored-stays-stored.ts'
 import type { Rule } from './support/rule.ts'
+import { updateIsNeverLost } from './update-is-never-lost.ts'
 
 const core = [rejectedNeverRuns, steerIsContent, steerIsUserMessage, requestsAreWellFormed, rightTarget, orderIsKept]
 const durable = [
@@ -33,7 +39,15 @@ const durable = [
   recoveryConverges,
 ]
 const exactlyOnce = [...durable, resendIsDuplicate, deliveredOnce, oneWriter, effectsDoNotRepeat, followsTheModel]
-const workItem = [steerKeepsDeadline]
+const workItem = [
+  steerNeedsProvenance,
+  steerKeepsDeadline,
+  updateIsNeverLost,
+  skipNeedsReceipt,
+  runOnlyPolls,
+  outputIsFresh,
+  burstCostsOneFollowUp,
+]
 
 export const RULES: readonly Rule[] = [...exactlyOnce, ...workItem]
 

@@ -1,6 +1,6 @@
 import { styleText } from 'node:util'
 import type { Result, RuleResult, StoryLine } from '../model/result.ts'
-import { counted, coverageInWords, plain, plainLines, statusInWords, subjectInWords, verdictInWords } from './words.ts'
+import { counted, extentInWords, plain, plainLines, statusInWords, subjectInWords, verdictInWords } from './words.ts'
 
 type Style = 'green' | 'red' | 'yellow' | 'dim' | 'bold'
 type Paint = (style: Style, text: string) => string
@@ -17,15 +17,19 @@ const STYLE: Record<RuleResult['status'] | Result['verdict'], Style> = {
 
 function story(lines: readonly StoryLine[], paint: Paint): string[] {
   const width = String(lines.length).length
+  const laneWidth = lines.some(({ lane }) => lane === 'platform') ? 8 : 6
   return lines.map(({ lane, text, shows }, at) => {
-    const line = `${shows ? '>' : ' '} ${String(at + 1).padStart(width)}. ${lane.padEnd(6)} ${plain(text)}`
+    const line = `${shows ? '>' : ' '} ${String(at + 1).padStart(width)}. ${lane.padEnd(laneWidth)} ${plain(text)}`
     return shows ? paint('red', line) : lane === 'fault' ? paint('bold', line) : line
   })
 }
 
 function table({ rules, command }: Result, paint: Paint): string[] {
   // One history reaches few rules, and the others are no news.
-  const shown = command === 'replay' ? rules.filter(({ status }) => status !== 'not-reached') : rules
+  const shown =
+    command === 'replay' || command === 'judge'
+      ? rules.filter(({ status, claimed }) => status !== 'not-reached' && (claimed || status !== 'unobservable'))
+      : rules
   const width = Math.max(0, ...shown.map(({ id }) => id.length))
   const statusWidth = Math.max(0, ...shown.map((rule) => statusInWords(rule).length))
   return shown.map((rule) => {
@@ -36,6 +40,18 @@ function table({ rules, command }: Result, paint: Paint): string[] {
     const status = paint(rule.claimed ? STYLE[rule.status] : 'dim', statusInWords(rule).padEnd(statusWidth))
     return `  ${plain(rule.id).padEnd(width)}  ${status}  ${notes.filter(Boolean).join('; ')}`.trimEnd()
   })
+}
+
+function comparison({ options }: Result): string[] {
+  if (!options) return []
+  const row = (name: string, cells: (string | number)[]): string =>
+    `  ${plain(name).padEnd(20)}${cells.map((cell) => String(cell).padStart(15)).join('')}`
+  return [
+    row('', ['full runs', 'skipped runs', 'model turns', 'stale outputs']),
+    ...Object.entries(options).map(([name, costs]) =>
+      row(name, [costs.fullRuns, costs.skippedRuns, costs.modelTurns, costs.staleOutputs]),
+    ),
+  ]
 }
 
 function failure({ id, finding = '', claimed, counterexample }: RuleResult, paint: Paint): string[] {
@@ -56,11 +72,12 @@ export function terminalReport(result: Result, isColoured: boolean): string {
       ...(result.notPlayed ?? []).map((step) => `Not played, because this target cannot take it: ${plain(step)}`),
       ...(result.notLanded ?? []).map((fault) => `Did not land on this target: ${plain(JSON.stringify(fault))}`),
     ],
+    comparison(result),
     table(result, paint),
     broken.flatMap((rule) => failure(rule, paint)),
     result.problems.map((problem) => paint('yellow', plainLines(problem))),
     [
-      ...(result.command === 'check' ? [`Covered ${coverageInWords(result)}.`] : []),
+      ...extentInWords(result).map(plain),
       `${paint(STYLE[result.verdict], result.verdict.toUpperCase())}: ${verdictInWords(result)}.`,
       ...(result.replay && result.verdict === 'fail' ? [`Replay: ${plain(result.replay)}`] : []),
     ],

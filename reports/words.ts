@@ -14,7 +14,7 @@ export const counted = (count: number, one: string, many = `${one}s`): string =>
 
 export const statusInWords = ({ status, claimed }: RuleResult): string => (claimed ? status : `${status}, not claimed`)
 
-export function coverageInWords(result: Result): string {
+function coverageInWords(result: Result): string {
   const { scenarios, crashPoints, crashes, transitions, landed, unswept } = result
   const others = Object.entries(landed).reduce((sum, [key, times]) => sum + (key.startsWith('crash ') ? 0 : times), 0)
   return [
@@ -28,10 +28,25 @@ export function coverageInWords(result: Result): string {
     .join(', ')
 }
 
-export function verdictInWords({ verdict, rules, problems }: Result): string {
+/** How far a search went, in sentences. */
+export function extentInWords(result: Result): string[] {
+  const { command, models = [], fallbacks = {} } = result
+  const taken = Object.entries(fallbacks).map(([reason, times]) => `${reason} ${counted(times, 'time')}`)
+  return [
+    ...(command === 'check' ? [`Covered ${coverageInWords(result)}.`] : []),
+    ...models.map(
+      ({ name, states, moves, bounds }) =>
+        `${name}: ${counted(states, 'state')}, ${counted(moves, 'move')}. Bounds: ${bounds}.`,
+    ),
+    ...(taken.length > 0 ? [`Fallbacks: ${taken.join(', ')}.`] : []),
+  ]
+}
+
+export function verdictInWords({ verdict, rules, problems, command }: Result): string {
   const claimed = (...statuses: RuleResult['status'][]): number =>
     rules.filter((rule) => rule.claimed && statuses.includes(rule.status)).length
   if (verdict === 'fail') return `${counted(claimed('broken'), 'claimed rule')} broke`
+  if (verdict === 'pass' && command === 'prove') return `${counted(claimed('held'), 'rule')} proved within these bounds`
   if (verdict === 'pass') return `${counted(claimed('held'), 'claimed rule')} held, and none broke`
   if (problems.length > 0) return 'the run did not finish its work'
   if (!rules.some((rule) => rule.claimed)) return 'the target claims no rule; name some with --profile or --rule'

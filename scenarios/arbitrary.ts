@@ -3,37 +3,13 @@ import type { Fault, FaultKind } from '../model/faults.ts'
 import { isMessage } from '../model/grants.ts'
 import type { Moment, Play, Scenario, SendStep, Step } from '../model/scenario.ts'
 import type { InputKind, Traits } from '../model/vocabulary.ts'
+import { Dice } from './dice.ts'
 import { fitTo } from './fit.ts'
 import { simpler } from './simpler.ts'
+import { drawItemScenario } from './work-items.ts'
 
 const MAX_STEPS = 7
 const MAX_FAULTS = 3
-
-/** fast-check's seeded source of randomness, in the few forms that scenarios need. */
-class Dice {
-  readonly #random: fc.Random
-
-  constructor(random: fc.Random) {
-    this.#random = random
-  }
-
-  upTo(max: number): number {
-    return this.#random.nextInt(0, max)
-  }
-
-  chance(share: number): boolean {
-    return this.#random.nextDouble() < share
-  }
-
-  pick<T>(options: readonly T[]): T {
-    return options[this.upTo(options.length - 1)] as T
-  }
-
-  /** A feature that is always in play crowds out those that it hides, so each scenario has only some (swarm testing). */
-  some<T>(options: readonly T[], share: number): T[] {
-    return options.filter(() => this.chance(share))
-  }
-}
 
 type Action = InputKind | 'resend' | 'wait' | 'restart'
 
@@ -132,6 +108,8 @@ function drawFault(dice: Dice, kinds: FaultKind[]): Fault {
 }
 
 function drawScenario(dice: Dice, traits: Traits): Scenario {
+  if (traits.shows.includes('platform') && (traits.kinds.length === 0 || dice.chance(0.12)))
+    return drawItemScenario(dice)
   const mix = drawMix(dice, traits)
   const steps: Step[] = []
   for (let left = 2 + dice.upTo(MAX_STEPS - 2); left > 0; left--) {

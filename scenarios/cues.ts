@@ -1,4 +1,5 @@
 import { INPUT } from '../model/records.ts'
+import type { UpdateStep } from '../model/scenario.ts'
 import type { Draft } from './draft.ts'
 
 /** What the world must do to bring about an event with a guard. What has no cue follows by itself. */
@@ -78,4 +79,29 @@ export const INPUT_CUES: Cues = {
   },
   JOIN: (draft) => draft.at('model', 1),
   SETTLE: (draft) => draft.send('cancel', { target: draft.subject?.id }),
+}
+
+const pass = (draft: Draft, ms = 30_000): Draft => draft.add({ do: 'wait', ms }).at('model')
+const moved = (draft: Draft, more: Partial<UpdateStep> = {}): Draft => pass(draft.update(more))
+const steered = (draft: Draft): Draft => moved(draft).at('model', 1)
+
+export const RUN_CUES: Cues = {
+  RUN: (draft) => draft.update(),
+  'RUN receiptCoversRun': (draft) => moved(draft.update()),
+  'RUN pastDeadline': (draft) =>
+    draft.update().at('platform').add({ do: 'wait', ms: HOUR_MS }).at('now').add({ do: 'restart' }),
+  TICK: (draft) => pass(draft),
+  'TICK pastDeadline': (draft) => pass(draft, HOUR_MS),
+  'TICK agentIdle': (draft) => Object.assign(draft.lastUpdate ?? {}, { lose: 'steer' }),
+  REFUSED: (draft) => draft.fault({ fault: 'fail', input: 'run-u1.1.steer-1', record: INPUT }),
+  NEXT: (draft) => moved(draft),
+  'NEXT agentFailed': (draft) => draft.fault({ fault: 'fail', at: 'model-request' }),
+  'NEXT pollIsStale': (draft) =>
+    draft.at('model', 1).add({ do: 'wait', ms: 30_000 }).at('platform').add({ do: 'release' }),
+  'NEXT cannotSteer': (draft) => Object.assign(moved(draft).item ?? {}, { cannotSteer: true }),
+  'NEXT capReached': (draft) => moved(steered(steered(draft))),
+  'NEXT noTimeLeft': (draft) => pass(draft.update(), 46 * 60_000),
+  'NEXT tooLarge': (draft) => moved(draft, { large: true }),
+  'ANSWER provenanceRefused': (draft) => Object.assign(draft.lastUpdate ?? {}, { sender: 'mallory' }),
+  'ANSWER absorbedAny': (draft) => moved(draft),
 }

@@ -1,6 +1,6 @@
 import type { Fault } from '../model/faults.ts'
 import { isMessage } from '../model/grants.ts'
-import type { Moment, Play, Scenario, SendStep, Step } from '../model/scenario.ts'
+import type { Moment, Play, Scenario, SendStep, Step, UpdateStep } from '../model/scenario.ts'
 import type { InputKind } from '../model/vocabulary.ts'
 
 /** A scenario that is being written, one cue after another. */
@@ -11,6 +11,8 @@ export class Draft {
   turn: SendStep | undefined
   /** The input whose chart the cues speak of. */
   subject: SendStep | undefined
+  lastUpdate: UpdateStep | undefined
+  item: Scenario['item']
   #when: { at?: Moment; skip?: number } = {}
 
   /** The next step comes at this moment. */
@@ -31,6 +33,13 @@ export class Draft {
     return this.add(this.subject)
   }
 
+  /** An event on a work item. */
+  update(more: Partial<UpdateStep> = {}): this {
+    this.item ??= {}
+    this.lastUpdate = { do: 'update', id: `u${this.steps.length + 1}`, plan: ['tool'], ...more }
+    return this.add(this.lastUpdate).at('model')
+  }
+
   plan(play: Play): this {
     if (this.turn) this.turn.plan = [play]
     return this
@@ -42,6 +51,11 @@ export class Draft {
   }
 
   get scenario(): Scenario {
-    return { steps: this.steps, ...(this.faults.length > 0 && { faults: this.faults }), narrow: ['main'] }
+    return {
+      steps: this.steps,
+      ...(this.faults.length > 0 && { faults: this.faults }),
+      narrow: ['main'],
+      ...(this.item && { item: this.item }),
+    }
   }
 }

@@ -31,6 +31,10 @@ export function featuresOf({ steps, narrow, faults = [] }: Scenario): Map<string
     if (before) features.set(`${nameOf(before)} then ${name} at ${at}`, 0.5)
     if (at !== 'model' && at !== 'tool' && at !== 'now') running.clear()
     if (step.do === 'restart') running.clear()
+    if (step.do === 'update') {
+      running.set(session, step.plan !== undefined)
+      if (at === 'model') features.set(`update ${step.sender} ${step.lose}`, 8)
+    }
     if (!('kind' in send) || send.stray) continue
     sessions.add(session)
     if (at === 'model' && isReal) {

@@ -10,7 +10,8 @@ export function canTake(step: Step, traits: Traits): boolean {
   // To a runtime with no ids, a resend is a new input.
   if (step.do === 'resend') return traits.ids && (step.change !== 'sender' || !!traits.senders)
   if (step.do === 'read') return traits.shows.includes('store')
-  return step.do !== 'wait' || traits.leaseMs !== undefined
+  if (step.do === 'update' || step.do === 'forge') return traits.shows.includes('platform')
+  return step.do !== 'wait' || traits.leaseMs !== undefined || traits.shows.includes('platform')
 }
 
 function fitStep(step: Step, traits: Traits): Step {
@@ -30,7 +31,7 @@ function fitStep(step: Step, traits: Traits): Step {
 export function fitTo(scenario: Scenario, traits: Traits): Scenario {
   const sent = new Set<string>()
   const steps = scenario.steps.filter((step) => {
-    if (!canTake(step, traits)) return false
+    if (!canTake(step, traits) || (step.do === 'wait' && !scenario.item && traits.leaseMs === undefined)) return false
     if (step.do === 'send') sent.add(step.id)
     return step.do !== 'resend' || sent.has(step.id)
   })

@@ -1,5 +1,6 @@
 import { REJECTED } from '../model/records.ts'
 import type { Scenario, Step } from '../model/scenario.ts'
+import { NAMED_ITEMS } from './work-items.ts'
 
 export interface NamedScenario {
   id: string
@@ -34,4 +35,5 @@ export const NAMED: readonly NamedScenario[] = [
     says: 'The host crashes before the rejection is committed, and a second host recovers the session.',
     scenario: { steps: [...rejectedReply, { do: 'read' }], faults: [{ fault: 'crash', ...rejection }], calm: false },
   },
+  ...NAMED_ITEMS,
 ]

@@ -3,8 +3,9 @@ import type { AnyMachineSnapshot } from 'xstate'
 import type { Chart, ChartEvent } from '../model/chart.ts'
 import { inputChart } from '../model/charts/input.ts'
 import { sessionChart } from '../model/charts/session.ts'
+import { runChart } from '../model/charts/work-item.ts'
 import type { Scenario } from '../model/scenario.ts'
-import { type Cues, INPUT_CUES, SESSION_CUES } from './cues.ts'
+import { type Cues, INPUT_CUES, RUN_CUES, SESSION_CUES } from './cues.ts'
 import { Draft } from './draft.ts'
 
 const MAX_STATES = 10_000
@@ -53,11 +54,12 @@ function scenarioOf(path: Hop[], cues: Cues): Scenario {
   return draft.scenario
 }
 
-/** One scenario for each edge of the two charts' graphs, without repeats. */
+/** One scenario for each edge of the charts' graphs, without repeats. */
 export function pathScenarios(): Scenario[] {
   const scenarios = [
     ...chartPaths(sessionChart as Chart).map((path) => scenarioOf(path, SESSION_CUES)),
     ...chartPaths(inputChart as unknown as Chart).map((path) => scenarioOf(path, INPUT_CUES)),
+    ...chartPaths(runChart as Chart).map((path) => scenarioOf(path, RUN_CUES)),
   ].filter(({ steps }) => steps.length > 0)
   return [...new Map(scenarios.map((scenario) => [JSON.stringify(scenario), scenario])).values()]
 }

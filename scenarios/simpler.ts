@@ -13,6 +13,8 @@ const OPTIONAL = [
   'answer',
   'names',
   'change',
+  'lose',
+  'large',
   'skip',
   'at',
 ] as const
@@ -54,4 +56,5 @@ export function* simpler(scenario: Scenario): Generator<Scenario> {
 }
 
 /** Client calls and faults. */
-export const stepsIn = ({ steps, faults = [] }: Scenario): number => steps.length + faults.length
+export const stepsIn = ({ steps, faults = [] }: Scenario): number =>
+  steps.filter((step) => step.do !== 'pass' || step.fail).length + faults.length

@@ -2,15 +2,23 @@ import type { Variant } from '../design.ts'
 import { abortDropsQueue } from './abort-drops-queue.ts'
 import { ackBeforeWrite } from './ack-before-write.ts'
 import { blindRetry } from './blind-retry.ts'
+import { borrowedAuthority } from './borrowed-authority.ts'
 import { cancelInMemory } from './cancel-in-memory.ts'
+import { cancelsPendingRun } from './cancels-pending-run.ts'
 import { dedupeInMemory } from './dedupe-in-memory.ts'
 import { effectReplayed } from './effect-replayed.ts'
 import { endOfTurnGap } from './end-of-turn-gap.ts'
+import { forgedReceipt } from './forged-receipt.ts'
+import { neverSkips } from './never-skips.ts'
 import { orphanToolCall } from './orphan-tool-call.ts'
 import { poisonInput } from './poison-input.ts'
+import { publishesTooSoon } from './publishes-too-soon.ts'
+import { receiptBeforeOutput } from './receipt-before-output.ts'
+import { receiptOnHandoff } from './receipt-on-handoff.ts'
 import { recoveryWidens } from './recovery-widens.ts'
 import { rejectionForgotten } from './rejection-forgotten.ts'
 import { requeueAtBack } from './requeue-at-back.ts'
+import { restartResetsDeadline } from './restart-resets-deadline.ts'
 import { settlesTwice } from './settles-twice.ts'
 import { sharedQueue } from './shared-queue.ts'
 import { steerInSystemPrompt } from './steer-in-system-prompt.ts'
@@ -26,15 +34,23 @@ export const BROKEN: Readonly<Record<string, Variant>> = {
   'abort-drops-queue': abortDropsQueue,
   'ack-before-write': ackBeforeWrite,
   'blind-retry': blindRetry,
+  'borrowed-authority': borrowedAuthority,
   'cancel-in-memory': cancelInMemory,
+  'cancels-pending-run': cancelsPendingRun,
   'dedupe-in-memory': dedupeInMemory,
   'effect-replayed': effectReplayed,
   'end-of-turn-gap': endOfTurnGap,
+  'forged-receipt': forgedReceipt,
+  'never-skips': neverSkips,
   'orphan-tool-call': orphanToolCall,
   'poison-input': poisonInput,
+  'publishes-too-soon': publishesTooSoon,
+  'receipt-before-output': receiptBeforeOutput,
+  'receipt-on-handoff': receiptOnHandoff,
   'recovery-widens': recoveryWidens,
   'rejection-forgotten': rejectionForgotten,
   'requeue-at-back': requeueAtBack,
+  'restart-resets-deadline': restartResetsDeadline,
   'settles-twice': settlesTwice,
   'shared-queue': sharedQueue,
   'steer-in-system-prompt': steerInSystemPrompt,

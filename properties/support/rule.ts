@@ -1,4 +1,5 @@
 import type { Evidence } from '../../model/vocabulary.ts'
+import type { ItemCheck } from './item.ts'
 import type { Mark, Standing } from './standing.ts'
 import type { View } from './view.ts'
 
@@ -45,6 +46,8 @@ export interface Rule {
   uses?: Evidence[]
   /** For a rule that looks at each input's standing alone. The exhaustive search uses this. */
   check?: StandingCheck
+  /** The same, for a rule on the standing of a work item. */
+  checkItem?: ItemCheck
   judge(history: View): Finding
 }
 

@@ -44,7 +44,8 @@ function scan(
     const sent = namesakes && ownerOf(namesakes, seen)
     if (!sent) continue
     seen.found.push({ sent, message })
-    if (sent.lastSeenAt === at) sent.doubledAt ??= at
+    // One resolve can be the result of several calls.
+    if (sent.lastSeenAt === at && message?.role !== 'tool') sent.doubledAt ??= at
     sent.lastSeenAt = at
     if (!has(sent.standing, RAN)) sent.mark('ran', at)
     if (position > -2) sent.firstSeen ??= { at, position }

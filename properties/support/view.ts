@@ -1,6 +1,8 @@
 import type { EventOf, History, HistoryEvent } from '../../model/history.ts'
 import { APPLIED, INPUT, isSameRecord, JOINED, REJECTED, SETTLED } from '../../model/records.ts'
 import type { Evidence, Input, LogRecord, Traits } from '../../model/vocabulary.ts'
+import type { ItemEvent } from '../../model/work-item.ts'
+import { advanceItem, type ItemStanding, NEW_ITEM } from './item.ts'
 import { type CallSeen, Sent } from './sent.ts'
 import { type Seen, sight } from './sightings.ts'
 
@@ -43,6 +45,7 @@ export class View {
   readonly reads: (At<EventOf<'read'>> & { committed: number })[] = []
   /** Where every host stopped, or a new host took over from a live one. */
   readonly crashes: number[] = []
+  readonly item: (At<ItemEvent> & { before: ItemStanding })[] = []
   faults = 0
   calmAt: number | undefined
   endAt: number | undefined
@@ -53,6 +56,7 @@ export class View {
   readonly #tokens = new Map<string, Sent[]>()
   /** Inputs that something has happened to since the last crash. A crash is news for no other. */
   readonly #touched = new Set<Sent>()
+  #item = NEW_ITEM
   #host = 0
   #now = 0
 
@@ -97,7 +101,10 @@ export class View {
     else if (event.type === 'effect') this.effects.push({ at, event, now: this.#now, found: [] })
     else if (event.type === 'read')
       this.reads.push({ at, event, committed: this.session(event.session).committed.length })
-    else if (event.type === 'clock') this.#now = event.now
+    else if (event.type === 'item') {
+      this.item.push({ at, event: event.event, before: this.#item })
+      this.#item = advanceItem(this.#item, event.event)
+    } else if (event.type === 'clock') this.#now = event.now
     else if (event.type === 'fault') this.faults++
     else if (event.type === 'restless') this.restless ??= { at, event }
     else if (event.type === 'ended') {

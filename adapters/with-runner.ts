@@ -1,0 +1,17 @@
+import { steeringRunner } from '../impl/runner/design.ts'
+import { RunnerHost } from '../impl/runner/host.ts'
+import { kitFor, type RunnerDesign } from '../impl/runner/runner.ts'
+import type { Target } from '../model/contract.ts'
+
+/** Puts the reference runner in front of a target that shows its output and has no runner of its own. */
+export function withRunner(target: Target, design: RunnerDesign = steeringRunner): Target {
+  const { traits } = target
+  if ((traits.shows.includes('platform') && !target.runner) || !traits.shows.includes('output')) return target
+  return {
+    ...target,
+    traits: { ...traits, shows: [...new Set([...traits.shows, 'platform' as const])] },
+    transitions: target.transitions && [...new Set([...target.transitions, ...design.chart.edges.map(({ id }) => id)])],
+    provable: target.provable && { ...target.provable, runner: kitFor(design) },
+    runner: (port, startAgent) => new RunnerHost(design, traits, port, startAgent),
+  }
+}

@@ -1,0 +1,10 @@
+import { tokensIn } from './tokens.ts'
+
+/** The names of the tokens in a text: `u1` for `[[u1]]`. */
+export const namesIn = (text: string): string[] => tokensIn(text).map((token) => token.slice(2, -2))
+
+/** On a work item, the scripted model's last reply lists what it was shown, in marks that are no tokens. */
+export const reflecting = (names: readonly string[]): string =>
+  `Done. It covers: ${names.map((name) => `{{${name}}}`).join(' ')}`
+
+export const reflects = (output: string, name: string): boolean => output.includes(`{{${name}}}`)

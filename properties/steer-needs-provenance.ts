@@ -1,0 +1,29 @@
+import { itemRule } from './support/item.ts'
+import { held, type Rule } from './support/rule.ts'
+
+export const steerNeedsProvenance: Rule = itemRule({
+  id: 'steer-needs-provenance',
+  says: "A refused update is in no request of the run in flight, and no steer acts with another sender's authority.",
+  reached: 'a poll finds an update from a refused sender',
+  checkItem({ newer, run }, event) {
+    const refused = (ids: string[]): string | undefined =>
+      newer.find((update) => update.refused && ids.includes(update.id))?.id
+    if (event.type === 'poll') return refused(event.found) ? held : undefined
+    if (event.type === 'shown') {
+      const id = refused(event.updates)
+      return id
+        ? { fails: `${id} is from a refused sender, and reached the model of the run in flight`, by: ['update'] }
+        : undefined
+    }
+    if (event.type !== 'steer') return undefined
+    const other = newer.find(({ id, sender }) => event.updates.includes(id) && sender !== event.sender)
+    if (other)
+      return {
+        fails: `${other.id} is from ${other.sender}, and was sent in the name of ${event.sender}`,
+        by: ['policy'],
+      }
+    return run?.allowed.includes(event.sender)
+      ? undefined
+      : { fails: `the policy had not let ${event.sender} steer`, by: ['policy'] }
+  },
+})

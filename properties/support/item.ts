@@ -1,0 +1,120 @@
+import type { ItemEvent } from '../../model/work-item.ts'
+import { broken, type Finding, type Rule } from './rule.ts'
+import type { View } from './view.ts'
+
+type Ids = readonly string[]
+
+/** What the run in flight has done. */
+export interface RunStanding {
+  id: string
+  sees: Ids
+  standsFor: Ids
+  deadline: number | undefined
+  /** The senders whom the policy has allowed. */
+  allowed: Ids
+  acknowledged: Ids
+  hasWorked: boolean
+  hasPublished: boolean
+}
+
+/**
+ * What is true of a work item so far. The work-item rules are checks on each step of this fold, so the same
+ * definitions judge a recorded history and every state of the exhaustive search.
+ */
+export interface ItemStanding {
+  /** The updates that no output reflects yet, and that no run has visibly failed on. */
+  owed: Ids
+  /** The updates that came after the event of the last run to start. */
+  newer: readonly { id: string; sender: string; refused: boolean }[]
+  run: RunStanding | undefined
+  /** What each authentic receipt covers, if it was written after its run's output. */
+  receipts: readonly Ids[]
+  /** What the last run to publish had absorbed, as long as there has been no fault. */
+  absorbed: Ids
+  isDisturbed: boolean
+}
+
+export const NEW_ITEM: ItemStanding = {
+  owed: [],
+  newer: [],
+  run: undefined,
+  receipts: [],
+  absorbed: [],
+  isDisturbed: false,
+}
+
+const union = (a: Ids, b: Ids): Ids => [...new Set([...a, ...b])].sort()
+export const missing = (wanted: Ids, present: Ids): string[] => wanted.filter((id) => !present.includes(id))
+
+function advanceRun(item: ItemStanding, run: RunStanding, event: ItemEvent): ItemStanding {
+  switch (event.type) {
+    case 'work':
+      return { ...item, run: { ...run, hasWorked: true, deadline: run.deadline ?? event.deadline } }
+    case 'policy':
+      return event.allowed ? { ...item, run: { ...run, allowed: union(run.allowed, [event.sender]) } } : item
+    case 'acknowledged':
+      return { ...item, run: { ...run, acknowledged: union(run.acknowledged, event.updates) } }
+    case 'publish':
+      return {
+        ...item,
+        owed: missing(item.owed, event.reflects),
+        absorbed: item.isDisturbed ? [] : run.acknowledged,
+        run: { ...run, hasPublished: true },
+      }
+    case 'receipt': {
+      const isNew =
+        event.by === 'runner' &&
+        run.hasPublished &&
+        !item.receipts.some((covers) => covers.join() === event.covers.join())
+      return isNew ? { ...item, receipts: [...item.receipts, event.covers] } : item
+    }
+    case 'finish':
+      if (event.outcome !== 'failed') return { ...item, run: undefined }
+      return { ...item, run: undefined, owed: missing(item.owed, run.sees), absorbed: [] }
+    default:
+      return item
+  }
+}
+
+export function advanceItem(item: ItemStanding, event: ItemEvent): ItemStanding {
+  if (event.type === 'disturbed') return { ...item, isDisturbed: true, absorbed: [] }
+  if (event.type === 'update') {
+    const { id, sender, refused } = event
+    return { ...item, owed: [...item.owed, id], newer: [...item.newer, { id, sender, refused }] }
+  }
+  if (event.type !== 'run') return item.run ? advanceRun(item, item.run, event) : item
+  const { run: id, sees, standsFor } = event
+  const deadline = item.run?.id === id ? item.run.deadline : undefined
+  const run = { id, sees, standsFor, deadline, allowed: [], acknowledged: [], hasWorked: false, hasPublished: false }
+  const newer = item.newer.filter((update) => !sees.includes(update.id))
+  // A receipt for older updates alone can justify no skip from here on.
+  const receipts = item.receipts.filter((covers) =>
+    covers.some((covered) => standsFor.includes(covered) || !sees.includes(covered)),
+  )
+  return { ...item, run, newer, receipts }
+}
+
+/** Judges one event on a work item. `by` names the kinds of earlier event that the break rests on. */
+export type ItemCheck = (
+  before: ItemStanding,
+  event: ItemEvent,
+) => 'held' | { fails: string; by: ItemEvent['type'][] } | undefined
+
+export function judgeItem({ item }: View, check: ItemCheck): Finding {
+  let found: Finding
+  for (const { at, before, event } of item) {
+    const verdict = check(before, event)
+    if (typeof verdict === 'object') {
+      const causes = verdict.by.map((type) => item.findLast((other) => other.at < at && other.event.type === type)?.at)
+      return broken(verdict.fails, ...causes, at)
+    }
+    found ??= verdict
+  }
+  return found
+}
+
+export const itemRule = (rule: Pick<Rule, 'id' | 'says' | 'reached'> & { checkItem: ItemCheck }): Rule => ({
+  ...rule,
+  needs: ['platform'],
+  judge: (history) => judgeItem(history, rule.checkItem),
+})

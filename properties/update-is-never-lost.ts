@@ -1,0 +1,14 @@
+import { itemRule } from './support/item.ts'
+import { held, type Rule } from './support/rule.ts'
+
+export const updateIsNeverLost: Rule = itemRule({
+  id: 'update-is-never-lost',
+  says: 'Each update is covered by the output of a run that absorbed it, or by a later run that works.',
+  reached: 'the work item comes to rest',
+  checkItem({ owed }, event) {
+    if (event.type !== 'rest') return undefined
+    return owed.length === 0
+      ? held
+      : { fails: `no output covers ${owed.join(', ')}, and no run is left`, by: ['receipt', 'finish'] }
+  },
+})
