@@ -19,3 +19,10 @@ export class Progress {
     process.stderr.clearLine(0)
   }
 }
+
+/** The first Ctrl-C asks for a partial result. A second one ends the process. */
+export function interruptSignal(): AbortSignal {
+  const controller = new AbortController()
+  for (const signal of ['SIGINT', 'SIGTERM']) process.once(signal, () => controller.abort())
+  return controller.signal
+}

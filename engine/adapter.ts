@@ -1,6 +1,7 @@
 import type { Host, Port } from '../model/contract.ts'
 import type { Description, Start } from '../model/lines.ts'
 import type { Grant, Input, Interrupt, LogRecord, Outcome, Receipt, ToolCall } from '../model/vocabulary.ts'
+import type { Note, Op, OpAnswer, Run } from '../model/work-item.ts'
 
 /** Finds packages where the user has installed them. */
 export interface Packages {
@@ -21,7 +22,13 @@ export interface Context extends Omit<Start, 'type' | 'protocol'> {
   /** Shows each `fs.appendFileSync` to a file for which `sessionOf` names a session. These can be torn, too. */
   showAppends(sessionOf: (path: string) => string | undefined): void
   /** Passes on that the runtime has shown its caller the end of an input. */
-  ended(session: string, inputId: string, outcome: Outcome): void
+  ended(session: string, inputId: string, outcome: Outcome, output?: string): void
+  /** Passes on that the runtime has shown its caller that an input is in the conversation. */
+  delivered(session: string, inputId: string): void
+  /** For a runner: turns to the platform. */
+  platform(op: Op): Promise<OpAnswer>
+  /** For a runner: says what became of updates. */
+  note(note: Note): void
   /** Passes on which interrupts are open now. */
   interrupts(session: string, open: Interrupt[]): void
   /** What a client would remember across the runtime's restarts, such as the id that it gave a session. */
@@ -42,6 +49,8 @@ export interface Runtime {
   idle(session: string): Promise<unknown> | undefined
   /** The whole log, if the adapter shows `store`. */
   read?(session: string): Promise<LogRecord[]> | LogRecord[]
+  /** Starts a run of a work item, if the adapter shows `platform`. It must not wait for the run. */
+  run?(run: Run): Promise<void> | void
   /** The engine's clock has moved, if the traits have `leaseMs`. */
   tick?(): Promise<void> | void
 }

@@ -1,5 +1,5 @@
 import { GRANTS, WIDER } from '../model/grants.ts'
-import type { Scenario, SendStep, Step } from '../model/scenario.ts'
+import type { Scenario, SendStep, Step, UpdateStep } from '../model/scenario.ts'
 import { tokenFor } from '../model/tokens.ts'
 import type { Grant, Input, Interrupt } from '../model/vocabulary.ts'
 import type { Planned } from './script.ts'
@@ -40,6 +40,15 @@ export class Client {
     return input
   }
 
+  /** Remembers an input that a runner has sent. */
+  note(input: Input): void {
+    this.sent.set(input.id, input)
+  }
+
+  update({ id, plan = [] }: UpdateStep): void {
+    this.plans.set(tokenFor(id), { id, plan })
+  }
+
   resend({ id, change }: Extract<Step, { do: 'resend' }>): Input | undefined {
     const input = this.sent.get(id)
     if (!input || !change) return input
@@ -57,10 +66,13 @@ export class Client {
   }
 }
 
+export const grantOf = ({ narrow }: Scenario, session: string): Grant =>
+  GRANTS[narrow?.includes(session) ? 'narrow' : 'default']
+
 /** The sessions of a scenario, with what each is granted. */
-export function sessionsOf({ steps, narrow }: Scenario): Map<string, Grant> {
+export function sessionsOf(scenario: Scenario): Map<string, Grant> {
+  const { steps, item } = scenario
+  if (item) return new Map()
   const named = steps.flatMap((step) => (step.do === 'send' || step.do === 'read' ? [step.session ?? MAIN] : []))
-  return new Map(
-    (named.length > 0 ? named : [MAIN]).map((id) => [id, GRANTS[narrow?.includes(id) ? 'narrow' : 'default']]),
-  )
+  return new Map((named.length > 0 ? named : [MAIN]).map((id) => [id, grantOf(scenario, id)]))
 }

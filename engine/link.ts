@@ -2,7 +2,7 @@ import type { Host, Port } from '../model/contract.ts'
 import type { FaultKind } from '../model/faults.ts'
 import type { Answers, Ask, AskOf, Tell } from '../model/protocol.ts'
 import { isSameRecord } from '../model/records.ts'
-import { tokensIn } from '../model/tokens.ts'
+import { namesIn } from '../model/reflection.ts'
 import type { Interrupt, LogRecord, ModelRequest } from '../model/vocabulary.ts'
 import type { Point } from './faults.ts'
 import { cueOf, replyFor } from './script.ts'
@@ -40,7 +40,8 @@ export class Link implements Port {
   constructor(world: World, number: number) {
     this.#world = world
     this.number = number
-    this.host = world.site.start(this)
+    const startAgent = (port: Port): Host => world.site.start(port)
+    this.host = (world.platform && world.stage.target.runner?.(this, startAgent)) || startAgent(this)
   }
 
   now(): number {
@@ -58,7 +59,8 @@ export class Link implements Port {
     if (message.type === 'interrupts') this.interrupts.set(message.session, message.open)
     else if (message.type === 'log') {
       world.record({ type: 'read', session: message.session, by: message.by, records: message.records })
-    } else world.record(message)
+    } else if (message.type === 'note') world.record({ type: 'item', event: message.note })
+    else if (message.type !== 'delivered') world.record(message)
     if (message.type !== 'receipt' && message.type !== 'error') return
     const input = this.calls.get(message.call)
     this.calls.delete(message.call)
@@ -80,6 +82,7 @@ export class Link implements Port {
   #gateFor(ask: Ask, then: (answer: Answers[Ask['type']]) => void): Gate {
     if (ask.type === 'write') return this.#write(ask, then)
     if (ask.type === 'written') return this.#written(ask, then)
+    if (ask.type === 'platform') return this.#platform(ask, then)
     return ask.type === 'model' ? this.#model(ask, then) : this.#tool(ask, then)
   }
 
@@ -127,6 +130,7 @@ export class Link implements Port {
     const session = ask.session ?? this.#sessionOf(request)
     const { id: input, play } = cueOf(request, world.client.plans)
     world.record({ type: 'request', host: this.number, session, request })
+    const shown = world.platform?.show([request.system, ...request.messages.map(({ text }) => text)])
     const pass = (fault?: FaultKind): void => {
       if (play === 'poison' && !fault) {
         world.poison(input ?? '')
@@ -134,7 +138,7 @@ export class Link implements Port {
       }
       const reply = fault
         ? { text: '', calls: [], error: 'the provider fails' }
-        : replyFor(play, request, `${this.number}_${++this.#replies}`)
+        : replyFor(play, request, `${this.number}_${++this.#replies}`, shown)
       for (const { args } of reply.calls) this.#callers.set(args, { session, input })
       world.record({ type: 'reply', session, reply })
       then(reply)
@@ -153,10 +157,26 @@ export class Link implements Port {
     return { kind: 'tool-effect', link: this, session, input: caller?.input, pass }
   }
 
+  #platform({ op }: AskOf<'platform'>, then: (answer: Answers['platform']) => void): Gate {
+    const world = this.#world
+    const pass = (): void => {
+      const answer = world.platform?.perform(op) ?? {}
+      // What a runner sends its agent is a call like any other, so the rules on steers judge it too.
+      if (op.type === 'work')
+        world.record({ type: 'open', host: this.number, session: op.input.session, grant: world.stage.itemGrant })
+      if (op.type === 'work' || (op.type === 'steer' && answer.lose !== 'steer')) {
+        world.client.note(op.input)
+        world.record({ type: 'call', call: op.input.id, input: op.input })
+      }
+      then(answer)
+    }
+    return { kind: 'platform', link: this, session: UNKNOWN_SESSION, records: [{ type: op.type }], pass }
+  }
+
   /** A request on the wire names no session. It belongs to that of the oldest input in it. */
   #sessionOf({ messages }: ModelRequest): string {
-    const { plans, sent } = this.#world.client
-    const planned = messages.flatMap(({ text }) => tokensIn(text)).find((token) => plans.has(token))
-    return sent.get(plans.get(planned ?? '')?.id ?? '')?.session ?? UNKNOWN_SESSION
+    const { sent } = this.#world.client
+    const names = messages.flatMap(({ text }) => namesIn(text)).map((name) => name.replace(/~changed$/, ''))
+    return sent.get(names.find((name) => sent.has(name)) ?? '')?.session ?? UNKNOWN_SESSION
   }
 }

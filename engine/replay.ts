@@ -7,6 +7,7 @@ import type { Rule } from '../properties/support/rule.ts'
 import { View } from '../properties/support/view.ts'
 import { canTake } from '../scenarios/fit.ts'
 import { type ClaimOptions, docketFor } from './claims.ts'
+import { costsOf } from './costs.ts'
 import { Theatre } from './stage.ts'
 import { storyOf } from './story.ts'
 import { count, emptyTally, isBreak } from './tally.ts'
@@ -31,6 +32,10 @@ export async function replay(target: Target, scenario: Scenario, options: ClaimO
   const docket = docketFor(target.claims, options)
   const rules = observable(docket, target)
   const tally = emptyTally()
+  if (!scenario.steps.some((step) => canTake(step, target.traits) && 'id' in step)) {
+    tally.problems.push(`target "${target.id}" can take no input of this scenario, so nothing was played.`)
+    return resultOf('replay', target, docket, tally)
+  }
   try {
     const world = await new Theatre(target).play(scenario)
     count(tally, rules, 0, world)
@@ -38,7 +43,13 @@ export async function replay(target: Target, scenario: Scenario, options: ClaimO
       canTake(step, target.traits) ? [] : [`step ${at + 1} (${step.do === 'send' ? step.kind : step.do})`],
     )
     const notLanded = [...world.faults.waiting]
-    return { ...resultOf('replay', target, docket, tally), ...account(world.history, rules), notLanded, notPlayed }
+    return {
+      ...resultOf('replay', target, docket, tally),
+      ...account(world.history, rules),
+      notLanded,
+      notPlayed,
+      costs: world.platform && costsOf(world.history),
+    }
   } catch (error) {
     if (!(error instanceof TargetError)) throw error
     tally.problems.push(error.message)

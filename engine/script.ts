@@ -1,3 +1,4 @@
+import { reflecting } from '../model/reflection.ts'
 import type { Play } from '../model/scenario.ts'
 import { tokensIn } from '../model/tokens.ts'
 import type { Message, ModelReply, ModelRequest } from '../model/vocabulary.ts'
@@ -34,8 +35,13 @@ export function cueOf(request: ModelRequest, plans: ReadonlyMap<string, Planned>
 const DONE: ModelReply = { text: 'Done.', calls: [] }
 
 /** `serial` makes the call ids of each reply new, so a runtime's replay of a call differs from a fresh call. */
-export function replyFor(play: Play | undefined, request: ModelRequest, serial: string): ModelReply {
-  if (!play) return DONE
+export function replyFor(
+  play: Play | undefined,
+  request: ModelRequest,
+  serial: string,
+  shown?: readonly string[],
+): ModelReply {
+  if (!play) return shown ? { text: reflecting(shown), calls: [] } : DONE
   const calls = TOOLS_OF_PLAY[play].map((tool, index) => {
     const id = `call_${serial}_${index}`
     // Some runtimes put a prefix on the tools that they are given.

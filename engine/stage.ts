@@ -1,10 +1,11 @@
-import type { Target } from '../model/contract.ts'
+import type { Gates, Target } from '../model/contract.ts'
 import { interrupted, messageOf, TargetError } from '../model/errors.ts'
 import type { Control } from '../model/history.ts'
 import type { Scenario, Step } from '../model/scenario.ts'
 import type { Grant } from '../model/vocabulary.ts'
 import { fitTo } from '../scenarios/fit.ts'
-import { MAIN, sessionsOf } from './client.ts'
+import { grantOf, MAIN, sessionsOf } from './client.ts'
+import { ITEM_SESSION } from './platform.ts'
 import { World } from './world.ts'
 
 /** What all plays of one scenario on one target share. */
@@ -13,6 +14,8 @@ export interface Stage {
   scenario: Scenario
   steps: readonly Step[]
   sessions: ReadonlyMap<string, Grant>
+  /** What each run of a work item is granted. */
+  itemGrant: Grant
   controls: Record<string, Control> | undefined
   coverage: Set<readonly string[]>
   signal: AbortSignal | undefined
@@ -20,8 +23,11 @@ export interface Stage {
 
 /** Plays a world to its end. Whatever the target throws is its failure, and no finding. */
 export async function playOut(world: World): Promise<void> {
-  const isBlocked = (session: string): boolean => world.gates.some((gate) => gate.session === session)
-  const isStopped = (): boolean => world.gates.some(({ isInstant }) => isInstant)
+  const gates: Gates = {
+    blocks: (session) => world.gates.some((gate) => gate.session === session || session === ITEM_SESSION),
+    holdsWrite: () => world.gates.some(({ kind }) => kind === 'before-commit' || kind === 'after-commit'),
+    stopsHost: () => world.gates.some(({ isInstant }) => isInstant),
+  }
   const { signal } = world.stage
   const stop = (): void => world.crash('restart')
   if (world.site.close) signal?.addEventListener('abort', stop)
@@ -29,7 +35,7 @@ export async function playOut(world: World): Promise<void> {
     while (world.move()) {
       if (world.stage.target.crashes === 'simulated' || world.isHurried) continue
       if (signal?.aborted) throw interrupted()
-      for (const { host, state } of world.links) if (state === 'live') await host.quiet?.(isBlocked, isStopped)
+      for (const { host, state } of world.links) if (state === 'live') await host.quiet?.(gates)
       if (signal?.aborted) throw interrupted()
     }
   } catch (error) {
@@ -85,6 +91,7 @@ export class Theatre {
       scenario,
       steps: scenario.steps,
       sessions: sessionsOf(scenario),
+      itemGrant: grantOf(scenario, MAIN),
       controls: undefined,
       coverage,
       signal: this.#signal,

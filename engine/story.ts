@@ -1,9 +1,10 @@
 import type { Fault } from '../model/faults.ts'
 import type { EventOf, HistoryEvent } from '../model/history.ts'
 import { subjectOf } from '../model/records.ts'
+import { namesIn } from '../model/reflection.ts'
 import type { StoryLine } from '../model/result.ts'
-import { tokensIn } from '../model/tokens.ts'
 import type { Input, LogRecord, Receipt } from '../model/vocabulary.ts'
+import { itemInWords } from './item-story.ts'
 
 const MAX_NAMED = 8
 
@@ -43,6 +44,7 @@ function callInWords({ input, via }: EventOf<'call'>, isRepeat: boolean): string
 }
 
 export function faultInWords({ fault, at, input, record }: Fault): string {
+  if (at === 'platform' && fault === 'crash') return `CRASH before the run's next call to the platform: ${record}`
   const append = `the append of ${record ?? 'a record'}${input ? ` for ${input}` : ''}`
   const of = input ? ` for ${input}` : ''
   const place = {
@@ -53,6 +55,7 @@ export function faultInWords({ fault, at, input, record }: Fault): string {
     'model-request': `while the model has the request${of}`,
     'model-reply': `right after the model's reply${of}`,
     'tool-effect': `after the tool's effect${of}, before its result`,
+    platform: 'at the platform',
     rest: 'at rest',
     any: 'at any point',
   }[at ?? 'any']
@@ -78,7 +81,7 @@ class Narrator {
   line(event: HistoryEvent, next: HistoryEvent | undefined, isCited: boolean): Line {
     switch (event.type) {
       case 'open':
-        return event.host > 1
+        return event.host > 1 && !event.session.startsWith('run-')
           ? ['host', `host ${event.host} opens session ${event.session} and recovers it`]
           : undefined
       case 'call': {
@@ -92,7 +95,7 @@ class Narrator {
       case 'error':
         return ['sender', `error for ${this.#inputs.get(event.call)?.id}: ${event.message}`]
       case 'ended':
-        return ['sender', `${event.inputId} ends: ${event.outcome}`]
+        return this.#appends.size > 0 && !isCited ? undefined : ['sender', `${event.inputId} ends: ${event.outcome}`]
       case 'append': {
         const words = recordsInWords(event.records)
         this.#appends.set(event.append, words)
@@ -112,7 +115,7 @@ class Narrator {
       }
       case 'request': {
         const { model, system, messages } = event.request
-        const names = [system, ...messages.map(({ text }) => text)].flatMap(tokensIn).map((token) => token.slice(2, -2))
+        const names = [system, ...messages.map(({ text }) => text)].flatMap(namesIn)
         return ['model', `${model} is sent: ${listed(names) || 'no input'}`]
       }
       case 'reply':
@@ -121,6 +124,10 @@ class Narrator {
           : undefined
       case 'effect':
         return ['tool', `${event.effect.call.name} runs (${event.effect.call.id})`]
+      case 'item': {
+        const text = itemInWords(event.event, isCited)
+        return text ? ['platform', text] : undefined
+      }
       case 'fault':
         return ['fault', faultInWords(event.fault)]
       case 'crash':
@@ -142,7 +149,10 @@ class Narrator {
 /** A history in words. `cited` maps an event's position to the rules whose break it shows. */
 export function storyOf(events: readonly HistoryEvent[], cited: ReadonlyMap<number, string[]>): StoryLine[] {
   const narrator = new Narrator()
+  const isItem = events.some(({ type }) => type === 'item')
   const lines = events.flatMap((event, at): StoryLine[] => {
+    // On a work item the agent's own appends are beside the point, unless a rule cites them.
+    if (isItem && event.type === 'commit' && !cited.has(at)) return []
     const shows = cited.get(at)
     const line = narrator.line(event, events[at + 1], shows !== undefined)
     if (line) return [{ lane: line[0], text: line[1], ...(shows && { shows }) }]

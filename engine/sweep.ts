@@ -1,7 +1,7 @@
 import type { Fault, FaultKind } from '../model/faults.ts'
 import { canLand, type Point } from './faults.ts'
 import { playOut, type Stage } from './stage.ts'
-import { World } from './world.ts'
+import { canPause, World } from './world.ts'
 
 /** A play that is still to be made: a scenario, or a scenario with one or two faults of the sweep's. */
 export interface Branch {
@@ -46,9 +46,9 @@ export async function grow(
 ): Promise<{ world: World; shoots: Branch[] }> {
   const world = branch.world()
   const shoots: Branch[] = []
-  const { crashes, traits } = branch.stage.target
+  const { crashes } = branch.stage.target
   const add = (fault: FaultKind, point: Point): void => {
-    if (canLand(fault, point, traits.leaseMs !== undefined)) {
+    if (canLand(fault, point, canPause(branch.stage))) {
       shoots.push(branchAt(branch, world, world.faults.name(fault, point), plain))
     }
   }

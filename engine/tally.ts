@@ -17,6 +17,7 @@ export interface Tally {
   scenarios: number
   crashPoints: number
   landed: Record<string, number>
+  fallbacks: Record<string, number>
   missed: number
   unswept: number
   transitions: string[]
@@ -28,6 +29,7 @@ export const emptyTally = (): Tally => ({
   scenarios: 0,
   crashPoints: 0,
   landed: {},
+  fallbacks: {},
   missed: 0,
   unswept: 0,
   transitions: [],
@@ -61,6 +63,9 @@ export function count(tally: Tally, rules: readonly Rule[], unit: number, world:
     for (const fault of landed) countFault(tally, fault)
   }
   const view = new View(world.history)
+  for (const { event } of view.item) {
+    if (event.type === 'fallback') tally.fallbacks[event.reason] = (tally.fallbacks[event.reason] ?? 0) + 1
+  }
   const hasCrash = landed.some(({ fault }) => fault === 'crash')
   const broken: string[] = []
   for (const rule of rules) {
@@ -79,7 +84,9 @@ export function count(tally: Tally, rules: readonly Rule[], unit: number, world:
 
 export function addTally(sum: Tally, part: Tally): Tally {
   for (const key of ['scenarios', 'crashPoints', 'missed', 'unswept'] as const) sum[key] += part[key]
-  for (const [key, times] of Object.entries(part.landed)) sum.landed[key] = (sum.landed[key] ?? 0) + times
+  for (const counts of ['landed', 'fallbacks'] as const) {
+    for (const [key, times] of Object.entries(part[counts])) sum[counts][key] = (sum[counts][key] ?? 0) + times
+  }
   sum.transitions = [...new Set([...sum.transitions, ...part.transitions])]
   sum.problems = [...new Set([...sum.problems, ...part.problems])]
   for (const [id, { reached, reachedWithCrash, first }] of Object.entries(part.rules)) {

@@ -21,7 +21,7 @@ export class Units {
   constructor(traits: Traits, seed: number) {
     const fitted = pathScenarios().map((scenario) => fitTo(scenario, traits))
     const distinct = new Map(fitted.map((scenario) => [JSON.stringify(scenario), scenario]))
-    this.paths = [...distinct.values()].filter(({ steps }) => steps.length > 0)
+    this.paths = [...distinct.values()].filter(({ steps }) => steps.some((step) => 'id' in step))
     this.#arbitrary = new ScenarioArbitrary(traits)
     this.#seed = seed
   }

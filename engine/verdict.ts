@@ -58,12 +58,15 @@ export function resultOf(
     runtime: target.runtime,
     node: process.versions.node,
     seed: null,
-    verdict: verdictOf(rules, problems, command === 'check'),
+    verdict: verdictOf(rules, problems, command === 'check' || command === 'prove'),
     problems,
     scenarios,
     crashPoints,
     crashes: target.crashes,
     landed: Object.fromEntries(Object.entries(tally.landed).sort()),
+    fallbacks: target.traits.shows.includes('platform')
+      ? Object.fromEntries(Object.entries(tally.fallbacks).sort())
+      : undefined,
     missed,
     unswept,
     transitions: total > 0 && command === 'check' ? { covered: total - missing.length, total, missing } : undefined,

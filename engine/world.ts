@@ -1,16 +1,22 @@
 import type { Site } from '../model/contract.ts'
 import { TargetError } from '../model/errors.ts'
-import type { Fault, PointKind } from '../model/faults.ts'
+import type { Fault, FaultKind, PointKind } from '../model/faults.ts'
 import type { EventOf, History, HistoryEvent } from '../model/history.ts'
 import type { Moment, Scenario, Step } from '../model/scenario.ts'
 import type { Input } from '../model/vocabulary.ts'
 import { Client, MAIN } from './client.ts'
 import { damagesStore, FaultPlan, type Point } from './faults.ts'
 import { type Gate, Link } from './link.ts'
+import { emptyPlatform, Platform } from './platform.ts'
 import type { Stage } from './stage.ts'
+
+/** A platform has one run in flight, so no second host starts beside a runner. */
+export const canPause = ({ target, scenario }: Stage): boolean => target.traits.leaseMs !== undefined && !scenario.item
 
 /** A target that makes this many moves without coming to rest never will. */
 export const MAX_MOVES_A_STEP = 2000
+/** How far the clock moves when a run of a work item waits for nothing but time. */
+const TICK_MS = 30_000
 const MAX_ANSWERS = 200
 const DEFAULT_ATTEMPTS = 10
 
@@ -21,6 +27,7 @@ const STOPS_AT: Partial<Record<Moment, PointKind>> = {
   model: 'model-request',
   reply: 'model-request',
   tool: 'tool-effect',
+  platform: 'platform',
 }
 
 /**
@@ -33,6 +40,7 @@ export class World {
   readonly events: HistoryEvent[]
   readonly client: Client
   readonly faults: FaultPlan
+  readonly platform: Platform | undefined
   gates: Gate[] = []
   now = 0
   /** Called at each point that is passed while faults may still land. */
@@ -54,7 +62,13 @@ export class World {
     this.site = parent?.site.fork?.() ?? stage.target.site()
     this.events = parent?.events.slice() ?? []
     this.client = new Client(parent?.client)
-    this.faults = parent?.faults.fork() ?? new FaultPlan(faults, stage.target.traits.leaseMs !== undefined)
+    this.faults = parent?.faults.fork() ?? new FaultPlan(faults, canPause(stage))
+    const { item } = stage.scenario
+    this.platform =
+      item &&
+      new Platform({ ...(parent?.platform?.memory ?? emptyPlatform()) }, item, (event) =>
+        this.record({ type: 'item', event }),
+      )
     if (!parent) return
     this.now = parent.now
     this.#hosts = parent.#hosts
@@ -106,9 +120,13 @@ export class World {
       return true
     }
     const step = this.stage.steps[this.#cursor]
-    const gate = this.#nextGate(link, step)
+    const run = this.platform?.start(this.now, this.stage.itemGrant)
+    if (run) link.host.command({ type: 'run', run })
+    const gate = run ? undefined : this.#nextGate(link, step)
     if (gate) this.#pass(gate)
-    else if (this.#wake(step)) return true
+    else if (run || this.#wake(step)) return true
+    else if (this.platform?.isInFlight && this.gates.length === 0 && step?.at !== 'now' && step?.at !== 'written')
+      this.#wait(TICK_MS)
     else if (step) this.#take(link, step)
     else this.#calm(link)
     return true
@@ -135,6 +153,7 @@ export class World {
     this.#skipped = 0
     this.isRecovering = cause === 'fault'
     this.record({ type: 'crash', cause })
+    this.#disturb()
   }
 
   poison(input: string): void {
@@ -157,6 +176,11 @@ export class World {
     this.record({ type: 'fault', fault })
     this.isRecovering = false
     if (fault.fault === 'crash') this.crash('fault')
+    else this.#disturb()
+  }
+
+  #disturb(): void {
+    if (this.platform) this.record({ type: 'item', event: { type: 'disturbed' } })
   }
 
   #startHost(): void {
@@ -169,6 +193,7 @@ export class World {
       link.host.command({ type: 'open', session, grant })
     }
     for (const session of this.stage.sessions.keys()) link.host.command({ type: 'recover', session })
+    if (this.platform?.isInFlight) link.host.command({ type: 'run', run: this.platform.restart(this.stage.itemGrant) })
   }
 
   #advance(ms: number): void {
@@ -187,6 +212,7 @@ export class World {
     for (const gate of this.gates) {
       if (gate.isInstant || gate.session === '') return gate
       if (isDue || gate.isHeld || gate.link.state !== 'live') continue
+      if (at === 'written' && gate.kind !== 'before-commit' && gate.kind !== 'after-commit') continue
       if (gate.kind === stop) stopped ??= gate
       else if (!next || isNewestFirst) next = gate
     }
@@ -199,10 +225,12 @@ export class World {
     const fault = gate.isRefusal ? undefined : this.reach(gate)?.fault
     if (fault === 'hold') gate.isHeld = true
     else if (fault === 'pause') gate.link.state = 'paused'
-    else if (fault !== 'crash') {
-      this.gates.splice(this.gates.indexOf(gate), 1)
-      gate.pass(fault)
-    }
+    else if (fault !== 'crash') this.#open(gate, fault)
+  }
+
+  #open(gate: Gate, fault: FaultKind | undefined): void {
+    this.gates.splice(this.gates.indexOf(gate), 1)
+    gate.pass(fault)
   }
 
   /** A paused host wakes once its successor has had its turn. With no step left, held operations go on too. */
@@ -232,10 +260,20 @@ export class World {
     else if (step.do === 'read') link.host.command({ type: 'read', session: step.session ?? MAIN })
     else if (step.do === 'restart') this.crash('restart')
     else if (step.do === 'release') this.#release()
-    else {
-      this.#advance(step.ms)
-      for (const { host } of this.#links) host.command({ type: 'tick' })
+    else if (step.do === 'wait') this.#wait(step.ms)
+    else if (step.do === 'forge') this.platform?.forge(step.by)
+    else if (step.do === 'update') {
+      this.client.update(step)
+      this.platform?.update(step)
+    } else {
+      const gate = this.gates.find(({ kind }) => kind === STOPS_AT[step.gate])
+      if (gate) this.#open(gate, step.fail ? 'fail-once' : undefined)
     }
+  }
+
+  #wait(ms: number): void {
+    this.#advance(ms)
+    for (const { host } of this.#links) host.command({ type: 'tick' })
   }
 
   #call(link: Link, input: Input | undefined, via?: 'offer'): void {
@@ -256,7 +294,8 @@ export class World {
         )
       }
       if (this.reach({ kind: 'rest' })) return
-      this.#phase = this.stage.scenario.calm === false ? 'done' : 'answering'
+      if (this.platform) this.record({ type: 'item', event: { type: 'rest' } })
+      this.#phase = this.platform || this.stage.scenario.calm === false ? 'done' : 'answering'
       link.stopFailing()
       return
     }

@@ -1,5 +1,6 @@
 import { existsSync } from 'node:fs'
 import { findBundled } from '../../adapters/index.ts'
+import { withRunner } from '../../adapters/with-runner.ts'
 import { replayCommand } from '../../engine/command-line.ts'
 import { replay } from '../../engine/replay.ts'
 import { UsageError } from '../../model/errors.ts'
@@ -33,8 +34,17 @@ export async function run(what: string, flags: ReplayFlags): Promise<void> {
     )
   }
   const choice = choose(flags.target ?? saved, flags)
-  const result = await attempt('replay', choice, (target) =>
-    replay(target, scenario, { profile: flags.profile, rules: flags.rule }),
-  )
+  const options = { profile: flags.profile, rules: flags.rule }
+  const result = await attempt('replay', choice, async (bare) => {
+    const target = scenario.item && !bare.runner ? withRunner(bare) : bare
+    const played = await replay(target, scenario, options)
+    if (what !== 'burst' || !target.runner) return played
+    played.options = {}
+    for (const [name, design] of Object.entries((await import('../../impl/runner/options.ts')).OPTIONS)) {
+      const { costs } = await replay(withRunner(target, design), scenario, options)
+      if (costs) played.options[name] = costs
+    }
+    return played
+  })
   await finish({ ...result, replay: replayCommand(choice.invocation, what) }, flags)
 }

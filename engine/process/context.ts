@@ -61,7 +61,10 @@ export function contextFor({ dataDir, modelUrl, mcpUrl, defaults }: Start, port:
       }
       syncBuiltinESMExports()
     },
-    ended: (session, inputId, outcome) => port.tell({ type: 'ended', session, inputId, outcome }),
+    ended: (session, inputId, outcome, output) => port.tell({ type: 'ended', session, inputId, outcome, output }),
+    delivered: (session, inputId) => port.tell({ type: 'delivered', session, inputId }),
+    platform: (op) => ask({ type: 'platform', op }),
+    note: (note) => port.tell({ type: 'note', note }),
     interrupts: (session, open) => port.tell({ type: 'interrupts', session, open }),
     notes: {
       get: (key) => (fs.existsSync(notePath(key)) ? fs.readFileSync(notePath(key), 'utf8') : undefined),

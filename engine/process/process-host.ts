@@ -1,7 +1,8 @@
-import type { Host, Port } from '../../model/contract.ts'
+import type { Gates, Host, Port } from '../../model/contract.ts'
 import { TargetError } from '../../model/errors.ts'
 import type { EngineLine, HostLine, Start } from '../../model/lines.ts'
 import type { Ask, Command } from '../../model/protocol.ts'
+import { ITEM_SESSION } from '../platform.ts'
 import { Child, type Launch } from './child.ts'
 
 /** How long a call may go unanswered while its session waits at a gate. Some runtimes answer only at a turn's end. */
@@ -66,6 +67,7 @@ export class ProcessHost implements Host {
 
   command(command: Command): void {
     if (command.type === 'open') this.#sessions.add(command.session)
+    if (command.type === 'run') this.#sessions.add(ITEM_SESSION)
     if (command.type === 'send') this.#calls.set(command.call, { since: performance.now(), input: command.input.id })
     this.#send(command)
   }
@@ -87,17 +89,20 @@ export class ProcessHost implements Host {
     this.#wake()
   }
 
-  async quiet(isBlocked: (session: string) => boolean, isStopped: () => boolean): Promise<void> {
+  async quiet(gates: Gates): Promise<void> {
     this.#unsettled.clear()
     for (const session of this.#sessions) {
       this.#unsettled.set(++this.#settles, session)
       this.#send({ type: 'settle', id: this.#settles, session })
     }
     const deadline = performance.now() + this.#options.timeoutMs
-    while (!this.#isKilled && !isStopped()) {
+    while (!this.#isKilled && !gates.stopsHost()) {
       const now = performance.now()
       const graceEnds = Math.max(0, ...[...this.#calls.values()].map(({ since }) => since + RECEIPT_GRACE_MS))
-      const isWaiting = !this.#options.lockstep && now >= graceEnds && [...this.#unsettled.values()].every(isBlocked)
+      const isWaiting =
+        !this.#options.lockstep &&
+        (now >= graceEnds || gates.holdsWrite()) &&
+        [...this.#unsettled.values()].every(gates.blocks)
       if (!this.isCommitting && (this.#unsettled.size === 0 || isWaiting)) break
       if (now >= deadline) this.fail(`did not ${this.#owed()} within ${this.#options.timeoutMs / 1000} s`)
       else await this.#news(Math.min(deadline, graceEnds > now ? graceEnds : deadline) - now)

@@ -19,6 +19,7 @@ export class RuntimeHost {
   async command(command: Command): Promise<void> {
     if (command.type === 'send') this.#send(command)
     else if (command.type === 'tick') await this.#runtime.tick?.()
+    else if (command.type === 'run') await this.#runtime.run?.(command.run)
     else if (command.type === 'read') await this.#read(command.session, 'reader')
     else if (command.type === 'recover') await this.#runtime.recover?.(command.session)
     else {
