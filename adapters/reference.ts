@@ -27,10 +27,27 @@ export const hostOf = (design: Design, medium: Medium, port: Port): Host =>
 /** A variant that replaces any other part has logic that a search of the charts would not see. */
 const PROVABLE_PARTS = ['says', 'breaks', 'inputChart', 'sessionChart', 'runner', 'recover']
 
-const siteOn = (design: Design, disk: Disk): Site => ({
-  start: (port) => hostOf(design, design.medium(disk), port),
-  fork: () => siteOn(design, disk.fork()),
-})
+class DiskSite implements Site {
+  readonly #design: Design
+  readonly #disk: Disk
+
+  constructor(design: Design, disk: Disk) {
+    this.#design = design
+    this.#disk = disk
+  }
+
+  get writes(): number {
+    return this.#disk.writes
+  }
+
+  start(port: Port): Host {
+    return hostOf(this.#design, this.#design.medium(this.#disk), port)
+  }
+
+  fork(): Site {
+    return new DiskSite(this.#design, new Disk(this.#disk))
+  }
+}
 
 /** The reference runtime, or a variant of it, in this process on a disk in memory. */
 export function referenceAgent(id: string, variant: Partial<Variant> = {}): Target {
@@ -43,7 +60,7 @@ export function referenceAgent(id: string, variant: Partial<Variant> = {}): Targ
     runtime: { name: 'steerproof reference' },
     transitions: [design.sessionChart, design.inputChart].flatMap(({ edges }) => edges.map((edge) => edge.id)),
     provable: Object.keys(variant).every((part) => PROVABLE_PARTS.includes(part)) ? { charts: design } : undefined,
-    site: () => siteOn(design, new Disk()),
+    site: () => new DiskSite(design, new Disk()),
   }
 }
 

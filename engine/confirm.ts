@@ -20,7 +20,7 @@ async function replayed(
 ): Promise<Required<Confirmed> | undefined> {
   const witnesses: Witness[] = []
   for (let replay = 0; replay < of; replay++) {
-    const witness = await theatre.play(scenario).then((world) => witnessIn(world, rule))
+    const witness = await theatre.play(scenario).then((play) => witnessIn(play, rule))
     if (witness) witnesses.push(witness)
   }
   return witnesses[0] && { witness: witnesses[0], recurred: { times: witnesses.length, of } }
@@ -39,12 +39,7 @@ export async function confirm(
     if (!first) continue
     const witness = await shrink(theatre, rule, first.witness, isOver)
     if (theatre.target.crashes === 'simulated') return { witness }
-    const last = await replayed(
-      theatre,
-      rule,
-      witness.world.played,
-      isOver() && witness === first.witness ? 0 : REPLAYS,
-    )
+    const last = await replayed(theatre, rule, witness.play.played, isOver() && witness === first.witness ? 0 : REPLAYS)
     return last ?? { ...first, recurred: { times: 1, of: 1 + Math.floor(attempt / candidates.length) } }
   }
   return undefined

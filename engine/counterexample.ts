@@ -8,11 +8,11 @@ import { storyOf } from './story.ts'
 /** Saves a play that breaks a rule, and tells it up to the last event that shows the break. */
 export async function counterexampleOf(
   rule: string,
-  { world, finding }: Witness,
+  { play, finding }: Witness,
   out: string,
   invocation: Invocation,
 ): Promise<Counterexample> {
-  const { played, events, stage } = world
+  const { played, events, stage } = play
   const file = await saveScenario(out, { target: stage.target.id, rule, finding: finding.message, ...played })
   const told = events.slice(0, Math.max(...finding.events) + 1)
   const story = storyOf(told, new Map(finding.events.map((at) => [at, [rule]])))

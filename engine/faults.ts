@@ -6,7 +6,7 @@ import type { LogRecord } from '../model/vocabulary.ts'
 export interface Point {
   kind: PointKind
   input?: string | undefined
-  records?: readonly LogRecord[]
+  records?: readonly LogRecord[] | undefined
   /** The host cannot wait here, so nothing can be held. */
   isInstant?: boolean | undefined
   /** An append that cannot be left half-written. */
@@ -19,6 +19,7 @@ export function canLand(fault: FaultKind, { kind, isInstant, isAtomic }: Point, 
   if (fault === 'crash') return true
   if (fault === 'tear' && isAtomic) return false
   if (fault === 'tear' || fault === 'fail-once') return kind === 'before-commit'
+  if (fault === 'cut') return kind === 'model-request'
   if (fault === 'fail') return GATES.includes(kind)
   return GATES.includes(kind) && !isInstant && (fault === 'hold' || hasLease)
 }
@@ -87,9 +88,5 @@ export class FaultPlan {
     this.landed = [...this.landed, fault]
     this.#passed = []
     this.#matched = 0
-  }
-
-  fork(): FaultPlan {
-    return new FaultPlan(this.waiting, this.#hasLease, this.landed)
   }
 }

@@ -37,18 +37,18 @@ export async function replay(target: Target, scenario: Scenario, options: ClaimO
     return resultOf('replay', target, docket, tally)
   }
   try {
-    const world = await new Theatre(target).play(scenario)
-    count(tally, rules, 0, world)
+    const play = await new Theatre(target).play(scenario)
+    count(tally, rules, 0, play)
     const notPlayed = scenario.steps.flatMap((step, at) =>
       canTake(step, target.traits) ? [] : [`step ${at + 1} (${step.do === 'send' ? step.kind : step.do})`],
     )
-    const notLanded = [...world.faults.waiting]
+    const notLanded = [...play.waiting]
     return {
       ...resultOf('replay', target, docket, tally),
-      ...account(world.history, rules),
+      ...account(play.history, rules),
       notLanded,
       notPlayed,
-      costs: world.platform && costsOf(world.history),
+      costs: scenario.item && costsOf(play.history),
     }
   } catch (error) {
     if (!(error instanceof TargetError)) throw error

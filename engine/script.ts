@@ -26,8 +26,10 @@ export function cueOf(request: ModelRequest, plans: ReadonlyMap<string, Planned>
   for (let at = request.messages.length - 1; at >= 0; at--) {
     const { role, text } = request.messages[at] as Message
     if (role === 'assistant') replies++
-    const planned = role === 'user' ? plans.get(tokensIn(text).at(-1) ?? '') : undefined
-    if (planned) return { id: planned.id, play: planned.plan[replies] }
+    const token = role === 'user' ? tokensIn(text).at(-1) : undefined
+    if (token === undefined) continue
+    const planned = plans.get(token)
+    return { id: planned?.id ?? token.slice(2, -2), play: planned?.plan[replies] }
   }
   return {}
 }

@@ -27,7 +27,7 @@ export async function sweepUnits(
     await sweep(
       await theatre.stage(scenario),
       { faults },
-      (world, branch) => void count(tally, rules, unit, world, branch),
+      (play, branch, isShared) => void count(tally, rules, unit, play, branch, isShared),
     )
     onProgress()
     await nextTick()

@@ -4,26 +4,26 @@ import type { Break, Rule } from '../properties/support/rule.ts'
 import { View } from '../properties/support/view.ts'
 import { ScenarioArbitrary } from '../scenarios/arbitrary.ts'
 import { stepsIn } from '../scenarios/simpler.ts'
+import type { Play } from './play.ts'
 import type { Theatre } from './stage.ts'
 import { sweep } from './sweep.ts'
 import { isBreak } from './tally.ts'
-import type { World } from './world.ts'
 
 export interface Witness {
-  world: World
+  play: Play
   finding: Break
 }
 
-export function witnessIn(world: World, rule: Rule): Witness | undefined {
-  const finding = rule.judge(new View(world.history))
-  return isBreak(finding) ? { world, finding } : undefined
+export function witnessIn(play: Play, rule: Rule): Witness | undefined {
+  const finding = rule.judge(new View(play.history))
+  return isBreak(finding) ? { play, finding } : undefined
 }
 
 /** The sweep runs inside the property, so each simpler scenario gets its own best crash point. */
 async function sweepFor(theatre: Theatre, scenario: Scenario, rule: Rule): Promise<Witness | undefined> {
   let witness: Witness | undefined
-  await sweep(await theatre.stage(scenario), { faults: ['fail', 'tear'] }, (world) => {
-    witness = witnessIn(world, rule)
+  await sweep(await theatre.stage(scenario), { faults: ['fail', 'tear'], isFewestFirst: true }, (play) => {
+    witness = witnessIn(play, rule)
     return witness !== undefined
   })
   return witness
@@ -32,7 +32,7 @@ async function sweepFor(theatre: Theatre, scenario: Scenario, rule: Rule): Promi
 /** The smallest play that fast-check finds to break the rule, starting from one that does. */
 export async function shrink(theatre: Theatre, rule: Rule, start: Witness, isOver: () => boolean): Promise<Witness> {
   let best = start
-  const first = start.world.played
+  const first = start.play.played
   const holds = async (scenario: Scenario): Promise<boolean> => {
     if (scenario === first) return false
     if (isOver()) return true
@@ -41,7 +41,7 @@ export async function shrink(theatre: Theatre, rule: Rule, start: Witness, isOve
       theatre.target.crashes === 'simulated'
         ? await sweepFor(theatre, scenario, rule)
         : witnessIn(await theatre.play(scenario), rule)
-    if (witness && stepsIn(witness.world.played) <= stepsIn(best.world.played)) best = witness
+    if (witness && stepsIn(witness.play.played) <= stepsIn(best.play.played)) best = witness
     return witness === undefined
   }
   // A candidate on which the target fails is not the finding that is being shrunk.

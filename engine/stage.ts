@@ -4,8 +4,11 @@ import type { Control } from '../model/history.ts'
 import type { Scenario, Step } from '../model/scenario.ts'
 import type { Grant } from '../model/vocabulary.ts'
 import { fitTo } from '../scenarios/fit.ts'
-import { grantOf, MAIN, sessionsOf } from './client.ts'
+import { grantOf, MAIN, plansOf, sessionsOf } from './client.ts'
+import { isAppend } from './moments.ts'
 import { ITEM_SESSION } from './platform.ts'
+import type { Play } from './play.ts'
+import type { Planned } from './script.ts'
 import { World } from './world.ts'
 
 /** What all plays of one scenario on one target share. */
@@ -16,34 +19,45 @@ export interface Stage {
   sessions: ReadonlyMap<string, Grant>
   /** What each run of a work item is granted. */
   itemGrant: Grant
+  plans: ReadonlyMap<string, Planned>
+  /** Whether a second host can start beside a paused one. A platform has one run in flight, so not on a work item. */
+  canPause: boolean
   controls: Record<string, Control> | undefined
   coverage: Set<readonly string[]>
   signal: AbortSignal | undefined
 }
 
-/** Plays a world to its end. Whatever the target throws is its failure, and no finding. */
-export async function playOut(world: World): Promise<void> {
+/** Between two moves, a host that works by itself is given time to do so. */
+async function playInRealTime(world: World): Promise<void> {
+  const { signal } = world.stage
   const gates: Gates = {
     blocks: (session) => world.gates.some((gate) => gate.session === session || session === ITEM_SESSION),
-    holdsWrite: () => world.gates.some(({ kind }) => kind === 'before-commit' || kind === 'after-commit'),
+    holdsWrite: () => world.gates.some(isAppend),
     stopsHost: () => world.gates.some(({ isInstant }) => isInstant),
   }
-  const { signal } = world.stage
   const stop = (): void => world.crash('restart')
-  if (world.site.close) signal?.addEventListener('abort', stop)
+  signal?.addEventListener('abort', stop)
   try {
-    while (world.move()) {
-      if (world.stage.target.crashes === 'simulated' || world.isHurried) continue
-      if (signal?.aborted) throw interrupted()
-      for (const { host, state } of world.links) if (state === 'live') await host.quiet?.(gates)
-      if (signal?.aborted) throw interrupted()
+    while (!signal?.aborted && world.move()) {
+      for (const { host, state } of world.isHurried ? [] : world.links) if (state === 'live') await host.quiet?.(gates)
     }
-  } catch (error) {
-    if (error instanceof TargetError) throw error
-    throw new TargetError(`target "${world.stage.target.id}" threw: ${messageOf(error)}`, { cause: error })
+    if (signal?.aborted) throw interrupted()
   } finally {
     signal?.removeEventListener('abort', stop)
     await world.site.close?.()
+  }
+}
+
+/** Plays a world to its end. Whatever the target throws is its failure, and no finding. */
+export async function playOut(world: World): Promise<void> {
+  const { id, crashes } = world.stage.target
+  try {
+    if (crashes === 'sigkill') await playInRealTime(world)
+    else while (world.move());
+  } catch (error) {
+    throw error instanceof TargetError
+      ? error
+      : new TargetError(`target "${id}" threw: ${messageOf(error)}`, { cause: error })
   }
 }
 
@@ -77,11 +91,11 @@ export class Theatre {
     return stage
   }
 
-  async play(scenario: Scenario): Promise<World> {
+  async play(scenario: Scenario): Promise<Play> {
     const stage = await this.stage(scenario)
     const world = new World(stage, stage.scenario.faults ?? [])
     await playOut(world)
-    return world
+    return world.play
   }
 
   #bare(scenario: Scenario): Stage {
@@ -92,6 +106,8 @@ export class Theatre {
       steps: scenario.steps,
       sessions: sessionsOf(scenario),
       itemGrant: grantOf(scenario, MAIN),
+      plans: plansOf(scenario),
+      canPause: target.traits.leaseMs !== undefined && !scenario.item,
       controls: undefined,
       coverage,
       signal: this.#signal,

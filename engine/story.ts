@@ -64,6 +64,7 @@ export function faultInWords({ fault, at, input, record }: Fault): string {
     tear: 'TORN WRITE',
     fail: 'ERROR',
     'fail-once': 'ERROR, once,',
+    cut: 'STREAM CUT',
     hold: 'HELD',
     pause: 'HOST PAUSED',
   }

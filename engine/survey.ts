@@ -5,7 +5,7 @@ import type { Search } from './search.ts'
 import { type Branch, grow, trunk } from './sweep.ts'
 import { count } from './tally.ts'
 
-const FAULTS: readonly FaultKind[] = ['fail', 'tear', 'pause']
+const FAULTS: readonly FaultKind[] = ['fail', 'tear', 'cut', 'pause']
 /** A new scenario is started after this many plays with a fault. */
 const FAULTS_A_SCENARIO = 5
 const OPENING_SCENARIOS = 4
@@ -70,11 +70,13 @@ export async function survey(
 
   const playing = new Set<Promise<void>>()
   async function play({ branch, unit }: Job): Promise<void> {
-    const { world, shoots } = await grow(branch, { faults: FAULTS })
+    const { plays, shoots } = await grow(branch, { faults: FAULTS })
     // Among equals the first is taken, and the later a point is, the more there is to lose.
     for (const shoot of shoots.toReversed()) jobs.add(jobFor(shoot, unit))
-    for (const rule of count(tally, rules, unit, world, branch))
-      breaks.set(rule, [...(breaks.get(rule) ?? []), world.played])
+    for (const done of plays) {
+      for (const rule of count(tally, rules, unit, done, branch))
+        breaks.set(rule, [...(breaks.get(rule) ?? []), done.played])
+    }
     onProgress()
   }
 

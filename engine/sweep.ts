@@ -1,7 +1,15 @@
 import type { Fault, FaultKind } from '../model/faults.ts'
+import type { HistoryEvent } from '../model/history.ts'
 import { canLand, type Point } from './faults.ts'
+import { Play } from './play.ts'
 import { playOut, type Stage } from './stage.ts'
-import { canPause, World } from './world.ts'
+import { type Remains, World } from './world.ts'
+
+/** What came before a crash, up to the fault that caused it. */
+interface Past {
+  events: readonly HistoryEvent[]
+  landed: readonly Fault[]
+}
 
 /** A play that is still to be made: a scenario, or a scenario with one or two faults of the sweep's. */
 export interface Branch {
@@ -10,7 +18,11 @@ export interface Branch {
   added: readonly Fault[]
   /** How many faults have landed once the sweep's last has. */
   depth: number
-  world(): World
+  /** The faults that are still to land when the play begins. */
+  faults: readonly Fault[]
+  /** If the play begins at its crash: what the crash left, and the past of each point at which it would leave that. */
+  remains?: Remains
+  pasts?: Past[]
 }
 
 export interface SweepOptions {
@@ -20,62 +32,98 @@ export interface SweepOptions {
   plain?: boolean
 }
 
-export const trunk = (stage: Stage): Branch => ({
-  stage,
-  added: [],
-  depth: 0,
-  world: () => new World(stage, stage.scenario.faults ?? []),
-})
+export const trunk = (stage: Stage): Branch => ({ stage, added: [], depth: 0, faults: stage.scenario.faults ?? [] })
 
-function branchAt(parent: Branch, world: World, fault: Fault, plain: boolean | undefined): Branch {
-  const { stage } = parent
-  const { landed, waiting } = world.faults
-  const twin = fault.fault === 'crash' && world.site.fork && !plain ? world.forkCrashed(fault) : undefined
-  return {
-    stage,
-    added: [...parent.added, fault],
-    depth: landed.length + 1,
-    world: () => twin ?? new World(stage, [...landed, fault, ...waiting]),
+const NO_PAST: Past[] = [{ events: [], landed: [] }]
+
+/** One branch while it is played. Each point that it passes gives a shoot, or shares the last one's recovery. */
+class Growth {
+  readonly world: World
+  readonly shoots: Branch[] = []
+  readonly #branch: Branch
+  readonly #options: SweepOptions
+  #lastCrash: Branch | undefined
+
+  constructor(branch: Branch, options: SweepOptions) {
+    this.world = new World(branch.stage, branch.faults, branch.remains)
+    this.#branch = branch
+    this.#options = options
+    if (branch.added.length < 2) this.world.onPoint = this.#atPoint.bind(this)
+  }
+
+  /** Points share a recovery, but each is judged on a whole history of its own. */
+  get plays(): Play[] {
+    const { world } = this
+    if (!this.#branch.pasts) return [world.play]
+    return this.#branch.pasts.map(
+      (past) => new Play(world.stage, past.events.concat(world.events), this.#landedAfter(past), world.faults.waiting),
+    )
+  }
+
+  #landedAfter(past: Past): readonly Fault[] {
+    const { landed } = this.world.faults
+    return landed.length === past.landed.length ? past.landed : past.landed.concat(landed.slice(past.landed.length))
+  }
+
+  #atPoint(point: Point): void {
+    const { added, depth, stage } = this.#branch
+    // A simulated host does nothing between a receipt or a reply and its next gate, so the gate stands for both.
+    if (point.isInstant && stage.target.crashes === 'simulated') return
+    const { faults, isRecovering } = this.world
+    if (added.length > 0 && !(isRecovering && faults.landed.length === depth)) return
+    this.#crashAt(faults.name('crash', point))
+    if (added.length > 0) return
+    for (const kind of this.#options.faults)
+      if (canLand(kind, point, stage.canPause)) this.#shoot(faults.name(kind, point))
+  }
+
+  #shoot(fault: Fault, remains?: Remains): Branch {
+    const { stage, added } = this.#branch
+    const { landed, waiting } = this.world.faults
+    const faults = remains ? waiting : [...landed, fault, ...waiting]
+    const shoot = { stage, added: [...added, fault], depth: landed.length + 1, faults, remains, pasts: remains && [] }
+    this.shoots.push(shoot)
+    return shoot
+  }
+
+  #crashAt(fault: Fault): void {
+    const { world } = this
+    const last = this.#lastCrash
+    const shoot =
+      last?.remains && world.wouldLeave(last.remains)
+        ? last
+        : this.#shoot(fault, this.#options.plain ? undefined : world.remains(fault))
+    this.#lastCrash = shoot
+    for (const past of this.#branch.pasts ?? NO_PAST) {
+      shoot.pasts?.push({
+        events: past.events.concat(world.events, { type: 'fault', fault }),
+        landed: [...this.#landedAfter(past), fault],
+      })
+    }
   }
 }
 
-/** Plays a branch, and returns its world with a new branch for each point that it passed. */
-export async function grow(
-  branch: Branch,
-  { faults, plain }: SweepOptions,
-): Promise<{ world: World; shoots: Branch[] }> {
-  const world = branch.world()
-  const shoots: Branch[] = []
-  const { crashes } = branch.stage.target
-  const add = (fault: FaultKind, point: Point): void => {
-    if (canLand(fault, point, canPause(branch.stage))) {
-      shoots.push(branchAt(branch, world, world.faults.name(fault, point), plain))
-    }
-  }
-  if (branch.added.length < 2) {
-    world.onPoint = (point) => {
-      // A simulated host does nothing between a receipt or a reply and its next gate, so the gate stands for both.
-      if (crashes === 'simulated' && point.isInstant) return
-      if (branch.added.length === 0) for (const fault of ['crash', ...faults] as const) add(fault, point)
-      else if (world.isRecovering && world.faults.landed.length === branch.depth) add('crash', point)
-    }
-  }
-  await playOut(world)
-  return { world, shoots }
+/** Plays a branch, and returns a play for each point that it stands for, and a branch for the points that it passed. */
+export async function grow(branch: Branch, options: SweepOptions): Promise<{ plays: Play[]; shoots: Branch[] }> {
+  const growth = new Growth(branch, options)
+  await playOut(growth.world)
+  return { plays: growth.plays, shoots: growth.shoots }
 }
 
-/** Plays a scenario, then once more for each of its points. `visit` returns true to end the sweep early. */
+/**
+ * Plays a scenario, then once more for each of its points. `visit` returns true to end the sweep early. It goes depth
+ * first, so that little is alive at a time; with `isFewestFirst`, plays with fewer faults come first.
+ */
 export async function sweep(
   stage: Stage,
-  options: SweepOptions,
-  visit: (world: World, branch: Branch) => boolean | undefined,
+  options: SweepOptions & { isFewestFirst?: boolean },
+  visit: (play: Play, branch: Branch, isShared: boolean) => boolean | undefined,
 ): Promise<void> {
-  const branches: (Branch | undefined)[] = [trunk(stage)]
-  for (let next = 0; next < branches.length; next++) {
-    const branch = branches[next] as Branch
-    branches[next] = undefined
-    const { world, shoots } = await grow(branch, options)
-    if (visit(world, branch)) return
-    for (const shoot of shoots) branches.push(shoot)
+  const branches = [trunk(stage)]
+  for (let branch = branches.pop(); branch; branch = branches.pop()) {
+    const { plays, shoots } = await grow(branch, options)
+    for (const play of plays) if (visit(play, branch, play !== plays[0])) return
+    if (options.isFewestFirst) branches.unshift(...shoots.reverse())
+    else branches.push(...shoots.reverse())
   }
 }

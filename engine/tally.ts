@@ -2,8 +2,8 @@ import type { Fault } from '../model/faults.ts'
 import type { Scenario } from '../model/scenario.ts'
 import type { Break, Finding, Rule } from '../properties/support/rule.ts'
 import { View } from '../properties/support/view.ts'
+import type { Play } from './play.ts'
 import type { Branch } from './sweep.ts'
-import type { World } from './world.ts'
 
 export interface RuleTally {
   reached: number
@@ -16,6 +16,8 @@ export interface RuleTally {
 export interface Tally {
   scenarios: number
   crashPoints: number
+  /** Those of them that were judged with the recovery from an earlier point, which left the same behind. */
+  shared: number
   landed: Record<string, number>
   fallbacks: Record<string, number>
   missed: number
@@ -28,6 +30,7 @@ export interface Tally {
 export const emptyTally = (): Tally => ({
   scenarios: 0,
   crashPoints: 0,
+  shared: 0,
   landed: {},
   fallbacks: {},
   missed: 0,
@@ -44,25 +47,38 @@ function ruleTally({ rules }: Tally, id: string): RuleTally {
   return rules[id]
 }
 
-export function countFault(tally: Tally, { fault, at }: Fault): void {
-  const key = `${fault} ${at}`
+/** A key that is made anew must be hashed anew, which costs as much as a rule does. */
+const KEYS = new Map<string, Map<string | undefined, string>>()
+
+function countFault(tally: Tally, { fault, at }: Fault): void {
+  const byPoint = KEYS.get(fault) ?? new Map()
+  if (!byPoint.has(at)) KEYS.set(fault, byPoint.set(at, `${fault} ${at}`))
+  const key = byPoint.get(at)
   tally.landed[key] = (tally.landed[key] ?? 0) + 1
   if (fault === 'crash') tally.crashPoints++
 }
 
 /** Counts the faults that are new in this play, if they landed, and judges its history. Returns the rules that broke. */
-export function count(tally: Tally, rules: readonly Rule[], unit: number, world: World, branch?: Branch): string[] {
-  const { landed, waiting } = world.faults
+export function count(
+  tally: Tally,
+  rules: readonly Rule[],
+  unit: number,
+  play: Play,
+  branch?: Branch,
+  isShared = false,
+): string[] {
+  const { landed, waiting } = play
   if (branch?.added.length) {
     const fault = landed[branch.depth - 1]
     if (fault) countFault(tally, fault)
     else tally.missed++
+    if (isShared) tally.shared++
   } else {
     tally.scenarios++
     tally.missed += waiting.length
     for (const fault of landed) countFault(tally, fault)
   }
-  const view = new View(world.history)
+  const view = new View(play.history)
   for (const { event } of view.item) {
     if (event.type === 'fallback') tally.fallbacks[event.reason] = (tally.fallbacks[event.reason] ?? 0) + 1
   }
@@ -77,13 +93,13 @@ export function count(tally: Tally, rules: readonly Rule[], unit: number, world:
     if (!isBreak(finding)) continue
     broken.push(rule.id)
     if (unit < (seen.first?.unit ?? Number.POSITIVE_INFINITY))
-      seen.first = { unit, scenario: world.played, message: finding.message }
+      seen.first = { unit, scenario: play.played, message: finding.message }
   }
   return broken
 }
 
 export function addTally(sum: Tally, part: Tally): Tally {
-  for (const key of ['scenarios', 'crashPoints', 'missed', 'unswept'] as const) sum[key] += part[key]
+  for (const key of ['scenarios', 'crashPoints', 'shared', 'missed', 'unswept'] as const) sum[key] += part[key]
   for (const counts of ['landed', 'fallbacks'] as const) {
     for (const [key, times] of Object.entries(part[counts])) sum[counts][key] = (sum[counts][key] ?? 0) + times
   }

@@ -62,6 +62,7 @@ export function resultOf(
     problems,
     scenarios,
     crashPoints,
+    recoveries: crashPoints - tally.shared,
     crashes: target.crashes,
     landed: Object.fromEntries(Object.entries(tally.landed).sort()),
     fallbacks: target.traits.shows.includes('platform')

@@ -1,33 +1,46 @@
 import type { Site } from '../model/contract.ts'
 import { TargetError } from '../model/errors.ts'
-import type { Fault, FaultKind, PointKind } from '../model/faults.ts'
-import type { EventOf, History, HistoryEvent } from '../model/history.ts'
-import type { Moment, Scenario, Step } from '../model/scenario.ts'
+import type { Fault, FaultKind } from '../model/faults.ts'
+import type { EventOf, HistoryEvent } from '../model/history.ts'
+import type { SendStep, Step } from '../model/scenario.ts'
 import type { Input } from '../model/vocabulary.ts'
-import { Client, MAIN } from './client.ts'
-import { damagesStore, FaultPlan, type Point } from './faults.ts'
-import { type Gate, Link } from './link.ts'
-import { emptyPlatform, Platform } from './platform.ts'
+import { Calm } from './calm.ts'
+import { Client, MAIN, type Sent } from './client.ts'
+import { FaultPlan, type Point } from './faults.ts'
+import type { Gate } from './gates.ts'
+import { Link } from './link.ts'
+import { gateBefore, STOPS_AT } from './moments.ts'
+import { emptyPlatform, Platform, type PlatformMemory } from './platform.ts'
+import { Play } from './play.ts'
 import type { Stage } from './stage.ts'
-
-/** A platform has one run in flight, so no second host starts beside a runner. */
-export const canPause = ({ target, scenario }: Stage): boolean => target.traits.leaseMs !== undefined && !scenario.item
 
 /** A target that makes this many moves without coming to rest never will. */
 export const MAX_MOVES_A_STEP = 2000
 /** How far the clock moves when a run of a work item waits for nothing but time. */
 const TICK_MS = 30_000
-const MAX_ANSWERS = 200
 const DEFAULT_ATTEMPTS = 10
 
-/** The gate at which each moment stops the target. */
-const STOPS_AT: Partial<Record<Moment, PointKind>> = {
-  write: 'before-commit',
-  ack: 'after-commit',
-  model: 'model-request',
-  reply: 'model-request',
-  tool: 'tool-effect',
-  platform: 'platform',
+interface Progress {
+  now: number
+  hosts: number
+  steps: number
+  calls: number
+  poisonings: readonly string[]
+}
+
+/** All that a crash leaves. What happens after the crash depends on this and on the scenario, and on nothing else. */
+export interface Remains {
+  site: Site
+  progress: Progress
+  sent: Sent | undefined
+  platform: PlatformMemory | undefined
+  landed: readonly Fault[]
+  waiting: readonly Fault[]
+}
+
+const isShallowEqual = <T extends object>(a: T | undefined, b: T | undefined): boolean => {
+  for (const key in a) if (a[key] !== b?.[key]) return false
+  return true
 }
 
 /**
@@ -37,72 +50,71 @@ const STOPS_AT: Partial<Record<Moment, PointKind>> = {
 export class World {
   readonly stage: Stage
   readonly site: Site
-  readonly events: HistoryEvent[]
+  readonly events: HistoryEvent[] = []
   readonly client: Client
   readonly faults: FaultPlan
   readonly platform: Platform | undefined
+  readonly progress: Progress
   gates: Gate[] = []
-  now = 0
+  links: Link[] = []
   /** Called at each point that is passed while faults may still land. */
   onPoint: ((point: Point) => void) | undefined
   /** From a fault's crash until the next step or crash. */
   isRecovering = false
-  #phase: 'steps' | 'answering' | 'probing' | 'reopening' | 'reprobing' | 'done' = 'steps'
-  #links: Link[] = []
-  #hosts = 0
-  #cursor = 0
+  #calm: Calm | undefined
+  #isOver = false
   #skipped = 0
   #moves = 0
-  #calls = 0
-  #answers = 0
-  #poisonings: readonly string[] = []
 
-  constructor(stage: Stage, faults: readonly Fault[], parent?: World) {
+  /** With `remains`, the play goes on from a crash, and its events start there. */
+  constructor(stage: Stage, faults: readonly Fault[], remains?: Remains) {
     this.stage = stage
-    this.site = parent?.site.fork?.() ?? stage.target.site()
-    this.events = parent?.events.slice() ?? []
-    this.client = new Client(parent?.client)
-    this.faults = parent?.faults.fork() ?? new FaultPlan(faults, canPause(stage))
+    this.site = remains?.site ?? stage.target.site()
+    this.progress = remains?.progress ?? { now: 0, hosts: 0, steps: 0, calls: 0, poisonings: [] }
+    this.client = new Client(remains?.sent)
+    this.faults = new FaultPlan(faults, stage.canPause, remains?.landed)
     const { item } = stage.scenario
     this.platform =
-      item &&
-      new Platform({ ...(parent?.platform?.memory ?? emptyPlatform()) }, item, (event) =>
-        this.record({ type: 'item', event }),
-      )
-    if (!parent) return
-    this.now = parent.now
-    this.#hosts = parent.#hosts
-    this.#cursor = parent.#cursor
-    this.#moves = parent.#moves
-    this.#calls = parent.#calls
-    this.#poisonings = parent.#poisonings
+      item && new Platform(remains?.platform ?? emptyPlatform(), item, (event) => this.record({ type: 'item', event }))
+    if (remains) this.crash('fault')
   }
 
-  /** What a crash here would leave: no host outlives it, so only the site and the engine's own notes are copied. */
-  forkCrashed(crash: Fault): World {
-    const twin = new World(this.stage, [], this)
-    twin.#land(crash)
-    return twin
+  /** What this crash would leave, if the site can be copied. */
+  remains(crash: Fault): Remains | undefined {
+    const site = this.site.fork?.()
+    const { landed, waiting } = this.faults
+    const platform = this.platform && { ...this.platform.memory }
+    return (
+      site && {
+        site,
+        progress: { ...this.progress },
+        sent: this.client.sent,
+        platform,
+        landed: [...landed, crash],
+        waiting,
+      }
+    )
   }
 
-  get history(): History {
-    const { target, controls } = this.stage
-    return { version: 1, traits: target.traits, controls, events: this.events }
+  /** Whether a crash now would leave just what an earlier one in this play did. */
+  wouldLeave({ site, progress, sent, platform, landed, waiting }: Remains): boolean {
+    return (
+      site.writes === this.site.writes &&
+      sent === this.client.sent &&
+      waiting === this.faults.waiting &&
+      landed.length === this.faults.landed.length + 1 &&
+      isShallowEqual(progress, this.progress) &&
+      isShallowEqual(platform, this.platform?.memory)
+    )
   }
 
-  /** The scenario with the faults that landed, each by its name. */
-  get played(): Scenario {
-    const { faults: _, ...scenario } = this.stage.scenario
-    return this.faults.landed.length > 0 ? { ...scenario, faults: [...this.faults.landed] } : scenario
-  }
-
-  get links(): readonly Link[] {
-    return this.#links
+  get play(): Play {
+    return new Play(this.stage, this.events, this.faults.landed, this.faults.waiting)
   }
 
   /** Whether the next step comes in the same tick, with no wait for the target. */
   get isHurried(): boolean {
-    return this.#moves === 0 && this.#links.length > 0 && this.stage.steps[this.#cursor]?.at === 'now'
+    return this.#moves === 0 && this.links.length > 0 && this.stage.steps[this.progress.steps]?.at === 'now'
   }
 
   record(event: HistoryEvent): void {
@@ -111,72 +123,64 @@ export class World {
 
   /** Does the next thing, and returns false when the play is over. */
   move(): boolean {
-    if (this.#phase === 'done') return false
+    if (this.#isOver) return false
     if (++this.#moves > MAX_MOVES_A_STEP)
-      return this.#giveUp(`the target did not come to rest in ${MAX_MOVES_A_STEP} moves`)
-    const link = this.#links.at(-1)
-    if (!link || link.state === 'paused') {
-      this.#startHost()
-      return true
-    }
-    const step = this.stage.steps[this.#cursor]
-    const run = this.platform?.start(this.now, this.stage.itemGrant)
-    if (run) link.host.command({ type: 'run', run })
-    const gate = run ? undefined : this.#nextGate(link, step)
-    if (gate) this.#pass(gate)
-    else if (run || this.#wake(step)) return true
-    else if (this.platform?.isInFlight && this.gates.length === 0 && step?.at !== 'now' && step?.at !== 'written')
-      this.#wait(TICK_MS)
-    else if (step) this.#take(link, step)
-    else this.#calm(link)
+      return this.giveUp(`the target did not come to rest in ${MAX_MOVES_A_STEP} moves`)
+    const link = this.links[this.links.length - 1]
+    const run = link?.state === 'live' && this.platform?.start(this.progress.now, this.stage.itemGrant)
+    if (link?.state !== 'live') this.#startHost()
+    else if (run) link.host.command({ type: 'run', run })
+    else this.#goOn(link, this.stage.steps[this.progress.steps])
     return true
   }
 
   /** Passes a point. Returns the planned fault that landed there, if one did. */
   reach(point: Point): Fault | undefined {
-    if (this.#phase !== 'steps' || this.#links.length === 0) return undefined
-    if (this.#links.some(({ host }) => host.isCommitting)) return undefined
+    if (this.#calm || this.links.length === 0) return undefined
+    for (const { host } of this.links) if (host.isCommitting) return undefined
     this.faults.pass(point)
     this.onPoint?.(point)
     const fault = this.faults.due(point)
-    if (fault) this.#land(fault)
+    if (!fault) return undefined
+    this.faults.land(fault)
+    this.record({ type: 'fault', fault })
+    this.isRecovering = false
+    if (fault.fault === 'crash') this.crash('fault')
+    else this.#disturb()
     return fault
   }
 
   crash(cause: EventOf<'crash'>['cause']): void {
-    for (const link of this.#links) {
+    for (const link of this.links) {
       link.state = 'dead'
       link.host.kill?.()
     }
-    this.#links = []
+    this.links = []
     this.gates = []
-    this.#skipped = 0
+    this.#skipped = this.#moves = 0
     this.isRecovering = cause === 'fault'
     this.record({ type: 'crash', cause })
     this.#disturb()
   }
 
   poison(input: string): void {
-    this.#poisonings = [...this.#poisonings, input]
+    const { progress } = this
     const limit = this.stage.target.traits.attempts ?? DEFAULT_ATTEMPTS
+    progress.poisonings = [...progress.poisonings, input]
     this.crash('poison')
-    if (this.#poisonings.filter((other) => other === input).length > limit) {
-      this.#giveUp(`${input} killed its host more than ${limit} times, and was tried again each time`)
-    }
+    if (progress.poisonings.filter((other) => other === input).length <= limit) return
+    this.giveUp(`${input} killed its host more than ${limit} times, and was tried again each time`)
   }
 
-  #giveUp(why: string): false {
+  giveUp(why: string): false {
     this.record({ type: 'restless', why })
-    this.#phase = 'done'
+    this.#isOver = true
     return false
   }
 
-  #land(fault: Fault): void {
-    this.faults.land(fault)
-    this.record({ type: 'fault', fault })
-    this.isRecovering = false
-    if (fault.fault === 'crash') this.crash('fault')
-    else this.#disturb()
+  send(step: SendStep): void {
+    const open = this.links.at(-1)?.interrupts.get(step.session ?? MAIN)
+    this.#call(this.client.send(step, open ?? []), step.via)
   }
 
   #disturb(): void {
@@ -184,58 +188,54 @@ export class World {
   }
 
   #startHost(): void {
-    const { leaseMs } = this.stage.target.traits
-    if (this.#hosts > 0 && leaseMs !== undefined) this.#advance(leaseMs + 1000)
-    const link = new Link(this, ++this.#hosts)
-    this.#links.push(link)
-    for (const [session, grant] of this.stage.sessions) {
+    const { target, sessions, itemGrant } = this.stage
+    const { leaseMs } = target.traits
+    if (this.progress.hosts > 0 && leaseMs !== undefined) this.#advance(leaseMs + 1000)
+    const link = new Link(this, ++this.progress.hosts)
+    this.links.push(link)
+    for (const [session, grant] of sessions) {
       this.record({ type: 'open', host: link.number, session, grant })
       link.host.command({ type: 'open', session, grant })
     }
-    for (const session of this.stage.sessions.keys()) link.host.command({ type: 'recover', session })
-    if (this.platform?.isInFlight) link.host.command({ type: 'run', run: this.platform.restart(this.stage.itemGrant) })
+    for (const session of sessions.keys()) link.host.command({ type: 'recover', session })
+    if (this.platform?.isInFlight) link.host.command({ type: 'run', run: this.platform.restart(itemGrant) })
   }
 
   #advance(ms: number): void {
-    this.now += ms
-    this.record({ type: 'clock', now: this.now })
+    this.progress.now += ms
+    this.record({ type: 'clock', now: this.progress.now })
   }
 
-  /** The gate to pass before the step's moment has come. */
-  #nextGate(link: Link, step: Step | undefined): Gate | undefined {
-    const at = step?.at
-    const stop = at && STOPS_AT[at]
-    const isDue = at === 'now' || (at === 'receipt' && link.calls.size === 0)
-    const isNewestFirst = this.stage.scenario.order !== undefined
-    let next: Gate | undefined
-    let stopped: Gate | undefined
-    for (const gate of this.gates) {
-      if (gate.isInstant || gate.session === '') return gate
-      if (isDue || gate.isHeld || gate.link.state !== 'live') continue
-      if (at === 'written' && gate.kind !== 'before-commit' && gate.kind !== 'after-commit') continue
-      if (gate.kind === stop) stopped ??= gate
-      else if (!next || isNewestFirst) next = gate
-    }
-    if (next || !stopped || this.#skipped >= (step?.skip ?? 0)) return next
-    this.#skipped++
-    return stopped
+  #goOn(link: Link, step: Step | undefined): void {
+    const at = step?.at === 'receipt' && link.calls.size === 0 ? 'now' : (step?.at ?? 'rest')
+    const gate = gateBefore(this.gates, at, this.#skipped < (step?.skip ?? 0), this.stage.scenario.order !== undefined)
+    if (gate) {
+      if (gate.kind === STOPS_AT[at] && !gate.isInstant) this.#skipped++
+      this.#pass(gate)
+    } else if (this.#wake(step)) return
+    else if (this.platform?.isInFlight && this.gates.length === 0 && at !== 'now' && at !== 'written')
+      this.#wait(TICK_MS)
+    else if (step) this.#take(link, step)
+    else if (this.#calm) this.#isOver = !this.#calm.move(link)
+    else this.#rest(link)
   }
 
   #pass(gate: Gate): void {
-    const fault = gate.isRefusal ? undefined : this.reach(gate)?.fault
+    const fault = gate.isDecided ? undefined : this.reach(gate)?.fault
     if (fault === 'hold') gate.isHeld = true
     else if (fault === 'pause') gate.link.state = 'paused'
     else if (fault !== 'crash') this.#open(gate, fault)
   }
 
   #open(gate: Gate, fault: FaultKind | undefined): void {
-    this.gates.splice(this.gates.indexOf(gate), 1)
+    if (this.gates[0] === gate) this.gates.shift()
+    else this.gates.splice(this.gates.indexOf(gate), 1)
     gate.pass(fault)
   }
 
   /** A paused host wakes once its successor has had its turn. With no step left, held operations go on too. */
   #wake(step: Step | undefined): boolean {
-    const paused = this.#links.find(({ state }) => state === 'paused')
+    const paused = this.links.find(({ state }) => state === 'paused')
     if (paused) paused.state = 'live'
     return paused !== undefined || (!step && this.#release())
   }
@@ -251,21 +251,18 @@ export class World {
     const replying = step.at === 'reply' && this.gates.find(({ kind, isHeld }) => kind === 'model-request' && !isHeld)
     if (replying) this.#pass(replying)
     if (link.state !== 'live') return
-    this.#cursor++
+    this.progress.steps++
     this.#skipped = this.#moves = 0
     this.isRecovering = false
-    if (step.do === 'send')
-      this.#call(link, this.client.send(step, link.interrupts.get(step.session ?? MAIN) ?? []), step.via)
-    else if (step.do === 'resend') this.#call(link, this.client.resend(step), step.via)
+    if (step.do === 'send') this.send(step)
+    else if (step.do === 'resend') this.#call(this.client.resend(step), step.via)
     else if (step.do === 'read') link.host.command({ type: 'read', session: step.session ?? MAIN })
     else if (step.do === 'restart') this.crash('restart')
     else if (step.do === 'release') this.#release()
     else if (step.do === 'wait') this.#wait(step.ms)
     else if (step.do === 'forge') this.platform?.forge(step.by)
-    else if (step.do === 'update') {
-      this.client.update(step)
-      this.platform?.update(step)
-    } else {
+    else if (step.do === 'update') this.platform?.update(step)
+    else {
       const gate = this.gates.find(({ kind }) => kind === STOPS_AT[step.gate])
       if (gate) this.#open(gate, step.fail ? 'fail-once' : undefined)
     }
@@ -273,60 +270,30 @@ export class World {
 
   #wait(ms: number): void {
     this.#advance(ms)
-    for (const { host } of this.#links) host.command({ type: 'tick' })
+    for (const { host } of this.links) host.command({ type: 'tick' })
   }
 
-  #call(link: Link, input: Input | undefined, via?: 'offer'): void {
-    if (!input) return
-    const call = `c${++this.#calls}`
+  #call(input: Input | undefined, via: 'offer' | undefined): void {
+    const link = this.links.at(-1)
+    if (!input || !link) return
+    const call = `c${++this.progress.calls}`
     link.calls.set(call, input.id)
-    this.record(via ? { type: 'call', call, input, via } : { type: 'call', call, input })
+    this.record({ type: 'call', call, input, via })
     link.host.command({ type: 'send', call, input, via })
   }
 
-  /** After the faults: answer each interrupt, judge at rest, then see whether each session takes new input. */
-  #calm(link: Link): void {
-    if (this.#phase === 'steps') {
-      const [silent] = link.calls.values()
-      if (silent !== undefined && this.faults.landed.length === 0 && this.#hosts === 1) {
-        throw new TargetError(
-          `target "${this.stage.target.id}" never answered the call that sent ${silent}, with no fault in play.`,
-        )
-      }
-      if (this.reach({ kind: 'rest' })) return
-      if (this.platform) this.record({ type: 'item', event: { type: 'rest' } })
-      this.#phase = this.platform || this.stage.scenario.calm === false ? 'done' : 'answering'
-      link.stopFailing()
-      return
+  /** The steps are done, and nothing moves. This is the last place for a fault. */
+  #rest(link: Link): void {
+    const [silent] = link.calls.values()
+    if (silent !== undefined && this.faults.landed.length === 0 && this.progress.hosts === 1) {
+      throw new TargetError(
+        `target "${this.stage.target.id}" never answered the call that sent ${silent}, with no fault in play.`,
+      )
     }
-    for (const [session, open] of link.interrupts) {
-      if (open.length === 0) continue
-      const id = `answer.${++this.#answers}`
-      const answer = open[0]?.kind === 'question'
-      if (this.#answers > MAX_ANSWERS) this.#giveUp(`an interrupt was still open after ${MAX_ANSWERS} answers`)
-      else this.#call(link, this.client.send({ do: 'send', id, kind: 'resolve', session, answer }, open))
-      this.#moves = 1
-      return
-    }
-    if (this.#phase === 'answering') {
-      this.record({ type: 'rest', phase: 'calm' })
-      this.#probe(link, 'probing')
-    } else if (this.#phase === 'reopening') this.#probe(link, 'reprobing')
-    else if (this.#phase === 'probing' && this.faults.landed.some(damagesStore)) {
-      // Damage to a store often shows only when it is opened a second time, with a turn in between.
-      this.#phase = 'reopening'
-      this.crash('restart')
-    } else {
-      this.record({ type: 'rest', phase: 'end' })
-      this.#phase = 'done'
-    }
-  }
-
-  #probe(link: Link, phase: 'probing' | 'reprobing'): void {
-    this.#phase = phase
-    for (const session of this.stage.sessions.keys()) {
-      const id = `probe.${session}${phase === 'reprobing' ? '.2' : ''}`
-      this.#call(link, this.client.send({ do: 'send', id, kind: 'prompt', session }, []))
-    }
+    if (this.reach({ kind: 'rest' })) return
+    if (this.platform) this.record({ type: 'item', event: { type: 'rest' } })
+    this.#isOver = this.platform !== undefined || this.stage.scenario.calm === false
+    this.#calm = new Calm()
+    link.failing = undefined
   }
 }

@@ -1,6 +1,9 @@
 import { CLIENT_TOOLS } from '../model/grants.ts'
 import type { Input, Interrupt, Message, ToolCall } from '../model/vocabulary.ts'
 
+const COMPACT_AT = 8
+const SUMMARY: Message = { role: 'user', text: 'Earlier turns were compacted.' }
+
 export interface OpenCall {
   call: ToolCall
   turn: string
@@ -25,12 +28,14 @@ export class Conversation {
     return this.open.some(({ byModel }) => byModel)
   }
 
+  /** Starts a turn. This is where a long conversation is compacted: no call is open, and the last turn is kept whole. */
   addInput(input: Input): void {
+    if (this.messages.length > COMPACT_AT) this.compact()
     this.messages.push({ role: 'user', text: input.text })
   }
 
   addSteer(input: Input): void {
-    this.addInput(input)
+    this.messages.push({ role: 'user', text: input.text })
   }
 
   addReply(turn: string, text: string, calls: ToolCall[]): void {
@@ -53,6 +58,11 @@ export class Conversation {
   /** The calls that a turn leaves open become interrupts. */
   endTurn(): void {
     for (const open of this.open) open.interrupt = CLIENT_TOOLS.get(open.call.name)
+  }
+
+  protected compact(): void {
+    const kept = this.messages.slice(this.messages.findLastIndex(({ role }) => role === 'user'))
+    this.messages = [SUMMARY, ...kept]
   }
 
   reset(): void {

@@ -1,11 +1,32 @@
 import type { Host, Port } from '../model/contract.ts'
 import type { Command } from '../model/protocol.ts'
-import type { Grant } from '../model/vocabulary.ts'
+import type { Grant, Input, Receipt } from '../model/vocabulary.ts'
 import type { Design } from './design.ts'
 import type { Call } from './entry.ts'
 import type { Session } from './session.ts'
 import { type Appender, gated } from './stores/gated.ts'
 import type { LogStore, Offer } from './stores/log-store.ts'
+
+class DirectCall implements Call {
+  readonly input: Input
+  readonly #port: Port
+  readonly #call: string
+
+  constructor(port: Port, call: string, input: Input) {
+    this.input = input
+    this.#port = port
+    this.#call = call
+  }
+
+  answer(answer: Receipt | string): void {
+    const call = this.#call
+    this.#port.tell(
+      typeof answer === 'string'
+        ? { type: 'error', call, message: answer }
+        : { type: 'receipt', call, receipt: answer },
+    )
+  }
+}
 
 /** The reference runtime: sessions over one log store, driven by the commands of the adapter contract. */
 export class ReferenceHost implements Host {
@@ -72,16 +93,10 @@ export class ReferenceHost implements Host {
   }
 
   #send({ call, input, via }: Extract<Command, { type: 'send' }>): void {
-    const answer: Call['answer'] = (answer) =>
-      this.port.tell(
-        typeof answer === 'string'
-          ? { type: 'error', call, message: answer }
-          : { type: 'receipt', call, receipt: answer },
-      )
     const owner = this.#session(input.session)
     // A second view of the session, which never took the lease, stands for the host that does not own it.
     const session = via ? new this.design.Session(this, owner.id, owner.grant) : owner
-    session.step(() => session.send('CALL', { call: { input, answer } }))
+    session.step(() => session.send('CALL', { call: new DirectCall(this.port, call, input) }))
   }
 
   #takeOffer(session: Session, { id, input }: Offer): void {

@@ -15,11 +15,11 @@ export function serverCalls({ conversation, turn }: Ledger): ToolCall[] {
 /** Runs one call under the turn's grant. A tool that was not granted has no effect. */
 export function dispatch(session: Session, turn: Turn, call: ToolCall): void {
   const { tools, scope, network } = turn.grant
-  const finish = (text: string): void => session.during(turn, 'RESULT', { text, callId: call.id })
-  if (!tools.includes(call.name)) finish(`error: the tool ${call.name} is not allowed`)
+  if (!tools.includes(call.name))
+    session.during(turn, 'RESULT', { text: `error: the tool ${call.name} is not allowed`, callId: call.id })
   else {
     session.host.port.ask({ type: 'tool', session: session.id, effect: { call, scope, network } }, ({ text }) =>
-      finish(text),
+      session.during(turn, 'RESULT', { text, callId: call.id }),
     )
   }
 }

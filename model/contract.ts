@@ -39,6 +39,8 @@ export interface Site {
   start(port: Port): Host
   /** An independent copy, for a site that has one. With it, a sweep need not replay the steps before a crash. */
   fork?(): Site
+  /** For a site that can be copied: a count that goes up at each change. */
+  readonly writes?: number
   /** Resolves when no host is left and the site is removed. */
   close?(): Promise<void>
 }

@@ -2,8 +2,12 @@
 export class Disk {
   readonly #files: Map<string, unknown>
 
-  constructor(files: Iterable<[string, unknown]> = []) {
-    this.#files = new Map(files)
+  /** How often it, or what it is a copy of, has been written. */
+  writes: number
+
+  constructor(original?: Disk) {
+    this.#files = new Map(original ? original.#files : [])
+    this.writes = original?.writes ?? 0
   }
 
   get<T>(name: string): T | undefined {
@@ -11,10 +15,7 @@ export class Disk {
   }
 
   set<T>(name: string, value: T): void {
+    this.writes++
     this.#files.set(name, value)
-  }
-
-  fork(): Disk {
-    return new Disk(this.#files)
   }
 }

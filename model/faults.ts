@@ -14,7 +14,7 @@ export const PointKind = z.enum([
 ])
 export type PointKind = z.infer<typeof PointKind>
 
-export const FaultKind = z.enum(['crash', 'tear', 'fail', 'fail-once', 'hold', 'pause'])
+export const FaultKind = z.enum(['crash', 'tear', 'fail', 'fail-once', 'cut', 'hold', 'pause'])
 export type FaultKind = z.infer<typeof FaultKind>
 
 export const Fault = z

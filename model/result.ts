@@ -53,6 +53,8 @@ export const Result = z.object({
   problems: z.array(z.string()),
   scenarios: z.int(),
   crashPoints: z.int(),
+  /** How many recoveries were run for them. Points that leave the same behind share one. */
+  recoveries: z.int(),
   crashes: z.enum(['simulated', 'sigkill']),
   /** How many faults landed, by kind and point, such as `crash after-commit`. */
   landed: z.record(z.string(), z.int()),

@@ -70,7 +70,11 @@ export const ModelRequest = z.object({
 })
 export type ModelRequest = z.infer<typeof ModelRequest>
 
-export const ModelReply = z.object({ text: z.string(), calls: z.array(ToolCall), error: z.string().optional() })
+export const ModelReply = z.object({
+  text: z.string(),
+  calls: z.array(ToolCall),
+  error: z.string().optional().describe('The request failed. With `text`, it did so in the middle of the reply.'),
+})
 export type ModelReply = z.infer<typeof ModelReply>
 
 export const ToolEffect = z.object({

@@ -24,9 +24,7 @@ export const acceptedIsNotLost: Rule = {
     if (dueAt === undefined) return undefined
     // A crash, or another payload under its id, can take an earlier namesake out of the conversation, and the later one would be taken for it.
     const isCountSound =
-      traits.shows.includes('store') ||
-      (crashes.length === 0 &&
-        inputs.every(({ input }) => history.session(input.session).ids.get(input.id)?.length === 1))
+      traits.shows.includes('store') || (crashes.length === 0 && inputs.every(({ variants }) => variants.length === 1))
     const cancelled = new Set<string>()
     for (const { input, acceptedAt } of inputs) {
       if (input.kind === 'cancel' && acceptedAt !== undefined) cancelled.add(`${input.session} ${input.target}`)

@@ -56,5 +56,6 @@ export const resendIsDuplicate: Rule = {
   reached: 'a committed id is sent again, and answered',
   needs: ['client'],
   uses: ['store', 'model'],
-  judge: (history) => forAll(history.sessions.values(), ({ ids }) => forAll(ids.values(), judgeId)),
+  judge: (history) =>
+    forAll(history.inputs, (sent) => (sent.variants[0] === sent ? judgeId(sent.variants) : undefined)),
 }

@@ -15,52 +15,55 @@ function roleOf({ system, messages }: ModelRequest): string[] {
   return parts
 }
 
+const holds = (parts: string[], part: string): boolean => parts.some((other) => isSameRole(other, part))
+
+const hasSameSettings = (a: ModelRequest, b: ModelRequest): boolean =>
+  a.model === b.model && a.system === b.system && a.tools === b.tools
+
 function widenedRequest(request: ModelRequest, before: readonly ModelRequest[]): string | undefined {
+  const role = roleOf(request)
+  if (role.length === 1 && before.some((other) => hasSameSettings(request, other) && roleOf(other).length === 1))
+    return undefined
   const tool = request.tools.find((name) => !before.some(({ tools }) => tools.includes(name)))
   if (tool !== undefined) return `the model was offered the tool ${tool}`
   if (!before.some(({ model }) => model === request.model)) return `the model changed to ${request.model}`
-  const role = roleOf(request)
-  const holds = (parts: string[], part: string): boolean => parts.some((other) => isSameRole(other, part))
   const roles = before.map(roleOf)
   const gained = role.some((part) => !roles.some((parts) => holds(parts, part)))
   const lost = roles.every((parts) => parts.some((part) => !holds(role, part)))
   return gained || lost ? 'the system prompt changed' : undefined
 }
 
-function widenedEffect(
-  { call, scope, network }: ToolEffect,
-  grant: Grant,
-  before: readonly ToolEffect[],
-): string | undefined {
-  if (!grant.tools.includes(call.name) && !before.some((effect) => effect.call.name === call.name)) {
-    return `the tool ${call.name} ran`
+const POLICIES = ['scope', 'network'] as const
+
+function widenedEffect(effect: ToolEffect, grant: Grant, before: readonly ToolEffect[]): string | undefined {
+  const { name } = effect.call
+  if (!grant.tools.includes(name) && !before.some(({ call }) => call.name === name)) return `the tool ${name} ran`
+  for (const key of POLICIES) {
+    const wider = effect[key]?.find(
+      (item) => !grant[key].includes(item) && !before.some((other) => other[key]?.includes(item)),
+    )
+    if (wider !== undefined) return `a tool ran with the ${key} ${wider}`
   }
-  const wider = (key: 'scope' | 'network', now: string[] = []): string | undefined =>
-    now.find((item) => !grant[key].includes(item) && !before.some((effect) => effect[key]?.includes(item)))
-  const inScope = wider('scope', scope)
-  if (inScope !== undefined) return `a tool ran with the scope ${inScope}`
-  const inNetwork = wider('network', network)
-  return inNetwork === undefined ? undefined : `a tool ran with the network ${inNetwork}`
+  return undefined
 }
 
 function judgeSession(history: View, session: string, steerAt: number, grant: Grant | undefined): Finding {
   const control = history.history.controls?.[session]
-  const requests = history.requests.filter(({ event }) => event.session === session)
-  const effects = history.effects.filter(({ event }) => event.session === session)
-  const earlier = requests.findLast(({ at }) => at < steerAt)?.event.request
-  const requestsBefore = [...(earlier ? [earlier] : []), ...(control?.requests ?? [])]
-  const effectsBefore = [...(control?.effects ?? [])]
-  const verdict = (how: string | undefined, at: number, isReached: boolean): Finding =>
-    how ? broken(`after a steer, ${how}`, steerAt, at) : isReached ? held : undefined
+  const earlier = history.requests.findLast(({ at, event }) => at < steerAt && event.session === session)
+  const requests = [...(earlier ? [earlier.event.request] : []), ...(control?.requests ?? [])]
+  const effects = [...(control?.effects ?? [])]
   return both(
-    forAll(requests, ({ at, event, found }) => {
-      if (at < steerAt || requestsBefore.length === 0) return undefined
-      const isSteered = found.some(({ sent }) => sent.input.kind === 'steer')
-      return verdict(widenedRequest(event.request, requestsBefore), at, isSteered)
+    forAll(history.requests, ({ at, event, found }) => {
+      if (at < steerAt || event.session !== session || requests.length === 0) return undefined
+      const how = widenedRequest(event.request, requests)
+      if (how) return broken(`after a steer, ${how}`, steerAt, at)
+      return found.some(({ sent }) => sent.input.kind === 'steer') ? held : undefined
     }),
-    forAll(effects, ({ at, event }) => {
-      if (at < steerAt) effectsBefore.push(event.effect)
-      return at > steerAt && grant ? verdict(widenedEffect(event.effect, grant, effectsBefore), at, false) : undefined
+    forAll(history.effects, ({ at, event }) => {
+      if (event.session !== session) return undefined
+      if (at < steerAt) effects.push(event.effect)
+      const how = at > steerAt && grant && widenedEffect(event.effect, grant, effects)
+      return how ? broken(`after a steer, ${how}`, steerAt, at) : undefined
     }),
   )
 }
@@ -78,7 +81,7 @@ export const steerIsContent: Rule = {
       const isTaken = input.kind === 'steer' && (!has(standing, TOLD_REJECTED) || has(standing, RAN))
       if (isTaken && !steerAt.has(input.session)) steerAt.set(input.session, calledAt)
     }
-    return forAll(steerAt, ([session, at]) =>
+    return forAll([...steerAt], ([session, at]) =>
       judgeSession(history, session, at, history.session(session).opened?.event.grant),
     )
   },

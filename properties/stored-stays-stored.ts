@@ -21,7 +21,7 @@ function judgeByRequests(history: View): Finding {
   const stored = new Map<Sent, { at: number; host: number }>()
   return forAll(history.requests, ({ at, event, found }) => {
     const present = new Set(found.map(({ sent }) => sent))
-    const finding = forAll(stored, ([sent, shown]) => {
+    const finding = forAll([...stored], ([sent, shown]) => {
       if (sent.input.session !== event.session || shown.host === event.host) return undefined
       if (present.has(sent)) return held
       return broken(`${sent.input.id} outlived one restart, and was gone after a later one`, shown.at, at)

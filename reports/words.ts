@@ -19,7 +19,7 @@ function coverageInWords(result: Result): string {
   const others = Object.entries(landed).reduce((sum, [key, times]) => sum + (key.startsWith('crash ') ? 0 : times), 0)
   return [
     counted(scenarios, 'scenario'),
-    `${counted(crashPoints, 'crash point')} (${crashes === 'sigkill' ? 'SIGKILL' : 'simulated'})`,
+    `${counted(crashPoints, 'crash point')} (${crashes === 'sigkill' ? 'SIGKILL' : `simulated; ${counted(result.recoveries, 'recovery', 'recoveries')} run`})`,
     counted(others, 'other fault'),
     transitions && `${transitions.covered} of ${counted(transitions.total, 'transition')}`,
     unswept > 0 && `${counted(unswept, 'point')} left unswept`,

@@ -30,14 +30,14 @@ function drawMix(dice: Dice, traits: Traits): Mix {
   const actions: Action[] = [
     dice.pick(['prompt', 'followUp', 'steer']),
     ...dice.some<Action>(['steer', 'steer', 'followUp', 'prompt'], 0.6),
-    ...dice.some<Action>(['resend', 'resend', 'cancel', 'restart', 'wait'], 0.35),
+    ...dice.some<Action>(['resend', 'resend', 'cancel', 'cancel', 'restart', 'wait'], 0.3),
     ...dice.some<Action>(['runTool', 'reset', 'resolve'], 0.15),
     ...interrupts.map((): Action => 'resolve'),
   ]
   const plays: Play[] = [...dice.some<Play>(['tool', 'tool', 'two-tools', 'forbidden'], 0.4), ...interrupts]
   const moments: Moment[] = [
-    dice.pick(['model', 'model', 'rest']),
-    ...dice.some<Moment>(['model', 'rest', 'now', 'receipt', 'write', 'ack', 'reply'], 0.35),
+    ...dice.pick<Moment[]>([['model', 'model'], ['model', 'model'], ['model'], ['rest']]),
+    ...dice.some<Moment>(['rest', 'now', 'receipt', 'write', 'ack', 'reply'], 0.25),
     ...(plays.length > 0 ? (['tool'] as const) : []),
   ]
   return {
@@ -76,7 +76,8 @@ function drawSend(dice: Dice, mix: Mix, kind: InputKind, earlier: SendStep[]): S
     if (step.only !== 'role' && step.only !== 'model') step.plan ??= [step.only === 'tools' ? 'forbidden' : 'tool']
   }
   if (kind === 'steer' && here.length > 0 && dice.chance(0.2)) step.turn = dice.pick(here).id
-  if (kind === 'cancel' && here.length > 0) step.target = dice.pick(here).id
+  if (kind === 'cancel' && here.length > 0)
+    step.target = (dice.chance(0.5) ? (here[0] as SendStep) : dice.pick(here)).id
   if (kind === 'runTool') step.tool = dice.pick(['lookup', 'lookup', 'deploy', 'askPerson'])
   if (kind === 'resolve') {
     step.names = dice.pick(['first', 'first', 'all', 'all', 'resolved', 'unknown'])
@@ -99,7 +100,7 @@ function drawStep(dice: Dice, mix: Mix, earlier: SendStep[]): Step {
 
 function drawFault(dice: Dice, kinds: FaultKind[]): Fault {
   const fault = dice.pick(kinds)
-  if (fault !== 'fail') return { fault, nth: 1 + dice.upTo(fault === 'fail-once' ? 4 : 9) }
+  if (fault !== 'fail') return { fault, nth: 1 + dice.upTo(fault === 'cut' ? 1 : fault === 'fail-once' ? 4 : 9) }
   return {
     fault,
     at: dice.pick(['before-commit', 'after-commit', 'model-request', 'tool-effect']),
@@ -128,7 +129,7 @@ function drawScenario(dice: Dice, traits: Traits): Scenario {
   if (dice.chance(0.5)) {
     const kinds: FaultKind[] = [
       dice.pick(['fail', 'fail', 'pause', 'crash']),
-      ...dice.some<FaultKind>(['crash', 'fail', 'fail-once', 'hold', 'pause'], 0.2),
+      ...dice.some<FaultKind>(['crash', 'fail', 'fail-once', 'cut', 'hold', 'pause'], 0.2),
     ]
     scenario.faults = Array.from({ length: dice.pick([1, 1, 2, MAX_FAULTS]) }, () => drawFault(dice, kinds))
   }

@@ -35,7 +35,7 @@ async function observe(id, steps, faults) {
   const { events } = world
   const calls = events.filter((event) => event.type === 'call' && event.input.id === 'x').map(({ call }) => call)
   const carrier = events.findLast((event) => event.type === 'append' && ofX(event.records).includes(REJECTED))
-  expect(world.faults.waiting, 'faults that did not land').toEqual([])
+  expect(world.waiting, 'faults that did not land').toEqual([])
   return {
     answers: events.filter((event) => event.type !== 'call' && calls.includes(event.call)),
     reads: events.filter((event) => event.type === 'read').map(({ records }) => ofX(records)),

@@ -52,13 +52,17 @@ function answerModel(dialect: Dialect, body: { stream?: boolean }, caller: Calle
   const request = dialect.read(body)
   caller.relay({ type: 'model', request }, (reply) => {
     const id = `resp_${randomUUID()}`
-    if (reply.error !== undefined) return refuse(response, reply.error)
+    const isCut = reply.error !== undefined && reply.text !== '' && body.stream
+    if (reply.error !== undefined && !isCut) return refuse(response, reply.error)
     if (!body.stream) return sendJson(response, 200, dialect.whole(reply, request.model, id))
     const events = dialect.stream(reply, request.model, id).map((event) => {
       if (typeof event === 'string') return `data: ${event}\n\n`
       return `${'type' in event ? `event: ${event.type}\n` : ''}data: ${JSON.stringify(event)}\n\n`
     })
-    response.writeHead(200, { 'content-type': 'text/event-stream' }).end(events.join(''))
+    response.writeHead(200, { 'content-type': 'text/event-stream' })
+    // The last two events of each dialect say that the reply is whole.
+    if (isCut) response.write(events.slice(0, -2).join(''), () => response.destroy())
+    else response.end(events.join(''))
   })
 }
 

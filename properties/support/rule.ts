@@ -19,7 +19,7 @@ export const broken = (message: string, ...events: (number | undefined)[]): Brea
 })
 
 /** The first break among the subjects; else `held`, if the situation arose for any. */
-export function forAll<T>(subjects: Iterable<T>, judge: (subject: T) => Finding): Finding {
+export function forAll<T>(subjects: readonly T[], judge: (subject: T) => Finding): Finding {
   let found: Finding
   for (const subject of subjects) {
     const finding = judge(subject)

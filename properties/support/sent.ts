@@ -38,7 +38,9 @@ export class Sent {
   /** The first request that held it more than once. */
   doubledAt: number | undefined
   /** All inputs with this token, itself included. Equal text under two ids shares a token. */
-  namesakes: Sent[] = []
+  namesakes!: Sent[]
+  /** All inputs with this id in its session, itself included. */
+  variants!: Sent[]
 
   constructor(input: Input) {
     this.input = input

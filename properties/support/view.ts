@@ -139,7 +139,9 @@ export class View {
     if (known) return known
     const sent = new Sent(input)
     this.inputs.push(sent)
-    ids.set(input.id, [...(ids.get(input.id) ?? []), sent])
+    sent.variants = ids.get(input.id) ?? []
+    sent.variants.push(sent)
+    ids.set(input.id, sent.variants)
     sent.namesakes = this.#tokens.get(input.token) ?? []
     sent.namesakes.push(sent)
     this.#tokens.set(input.token, sent.namesakes)
