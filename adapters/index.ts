@@ -15,7 +15,7 @@ const simulated = (id: string, variant: Variant): Bundled => ({
   id,
   says: variant.says,
   breaks: variant.breaks,
-  load: () => referenceTarget(id, variant),
+  load: () => ({ ...referenceTarget(id, variant), isBundled: true }),
 })
 
 const inProcess = (id: string, says: string, file: string, name?: string): Bundled => ({

@@ -58,7 +58,7 @@ export function referenceAgent(id: string, variant: Partial<Variant> = {}): Targ
     claims: (variant.claims ?? ['all']).map((rule) => ({ rule })),
     crashes: 'simulated',
     runtime: { name: 'steerproof reference' },
-    transitions: [design.sessionChart, design.inputChart].flatMap(({ edges }) => edges.map((edge) => edge.id)),
+    charts: [design.sessionChart, design.inputChart],
     provable: Object.keys(variant).every((part) => PROVABLE_PARTS.includes(part)) ? { charts: design } : undefined,
     site: () => new DiskSite(design, new Disk()),
   }

@@ -10,7 +10,7 @@ export function withRunner(target: Target, design: RunnerDesign = steeringRunner
   return {
     ...target,
     traits: { ...traits, shows: [...new Set([...traits.shows, 'platform' as const])] },
-    transitions: target.transitions && [...new Set([...target.transitions, ...design.chart.edges.map(({ id }) => id)])],
+    charts: target.charts && [...target.charts.slice(0, target.runner ? -1 : undefined), design.chart],
     provable: target.provable && { ...target.provable, runner: kitFor(design) },
     runner: (port, startAgent) => new RunnerHost(design, traits, port, startAgent),
   }

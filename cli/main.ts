@@ -1,10 +1,10 @@
 #!/usr/bin/env node
-import { Argument, Command, CommanderError } from 'commander'
+import { Argument, Command, CommanderError, Option } from 'commander'
 import { messageOf, UsageError } from '../model/errors.ts'
 import manifest from '../package.json' with { type: 'json' }
 import { plainLines } from '../reports/words.ts'
 import { EXIT } from './output.ts'
-import { duration, repeated, wholeNumber } from './values.ts'
+import { duration, repeated, reportFiles, shard, wholeNumber } from './values.ts'
 
 const program = new Command('steerproof')
   .description(manifest.description)
@@ -13,13 +13,33 @@ const program = new Command('steerproof')
   .configureOutput({ writeErr: (text) => process.stderr.write(plainLines(text)) })
   .exitOverride()
 
-const judging = (name: string, description: string): Command =>
+const REPORT = [
+  '--report <format=file>',
+  'also write json, junit, markdown or html (may be repeated)',
+  reportFiles,
+] as const
+
+const reporting = (name: string, description: string): Command =>
   program
     .command(name)
     .description(description)
+    .option('--json', 'print the result as JSON, and nothing else')
+    .option(...REPORT)
+
+const judging = (name: string, description: string): Command =>
+  reporting(name, description)
     .option('--profile <name>', 'claim this profile: core, durable, exactly-once or work-item')
     .option('--rule <id>', 'judge and claim only this rule (may be repeated)', repeated)
-    .option('--json', 'print the result as JSON, and nothing else')
+
+const baselined = (command: Command): Command =>
+  command
+    .option('--baseline <file>', 'the failures in this file do not fail the run')
+    .addOption(
+      new Option('--write-baseline <file>', "write this run's failures there, as known").conflicts([
+        'baseline',
+        'shard',
+      ]),
+    )
 
 const running = (command: Command): Command =>
   command
@@ -28,17 +48,19 @@ const running = (command: Command): Command =>
     .option('--timeout <duration>', 'when a silent target counts as hung (default: 30s)', duration)
 
 // Each command is loaded when it is run, so a quick one does not wait for the libraries of the others.
-running(judging('check', 'sweep the crash points of generated scenarios'))
+baselined(running(judging('check', 'sweep the crash points of generated scenarios')))
   .argument('[target]', 'a name from "list targets", or an adapter file (default: reference)')
   .option('--seed <n>', 'which scenarios are drawn (default: 1)', wholeNumber(-(2 ** 31)))
   .option('--runs <n>', 'how many are drawn, after the paths through the charts', wholeNumber(0))
   .option('--time <duration>', 'search for this long, such as 60s', duration)
+  .option('--shard <i/n>', 'take one of n parts of the search, for "merge" to join', shard)
   .option('--workers <n>', 'how many plays run side by side (default: one a core, up to 8)', wholeNumber(1, 256))
   .option('--out <folder>', 'where counterexamples go (default: .steerproof)')
   .action(async (name, flags) => (await import('./commands/check.ts')).run(name, flags))
 
 running(judging('replay', 'play one scenario, and print its steps'))
   .argument('<scenario>', 'a name from "list scenarios", or a scenario file')
+  .option('--history <file>', 'also write the history, as "judge" reads it')
   .option('--target <target>', 'default: the target that the file names, or else reference')
   .action(async (what, flags) => (await import('./commands/replay.ts')).run(what, flags))
 
@@ -49,6 +71,22 @@ judging('prove', 'search the charts exhaustively')
   .option('--no-symmetry', 'do not merge states that differ only in the names of their inputs')
   .option('--out <folder>', 'where counterexamples go (default: .steerproof)')
   .action(async (name, flags) => (await import('./commands/prove.ts')).run(name, flags))
+
+judging('judge', 'apply the rules to a history or a log that was recorded anywhere')
+  .argument('<file>', 'JSON lines')
+  .option('--receipts <file>', 'for a plain log: the receipts that callers got, if they are not in it')
+  .action(async (path, flags) => (await import('./commands/judge.ts')).run(path, flags))
+
+baselined(reporting('merge', 'join the results of shards'))
+  .argument('<results...>', 'one JSON result for each shard')
+  .action(async (paths, flags) => (await import('./commands/merge.ts')).run(paths, flags))
+
+program
+  .command('report')
+  .description('draw reports from saved results, with their targets side by side')
+  .argument('<results...>', 'JSON results')
+  .option(...REPORT)
+  .action(async (paths, flags) => (await import('./commands/report.ts')).run(paths, flags))
 
 program
   .command('list')

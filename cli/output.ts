@@ -1,16 +1,39 @@
 import type { Result } from '../model/result.ts'
+import { type Format, render } from '../reports/index.ts'
 import { terminalReport } from '../reports/terminal.ts'
 
 export const EXIT: Readonly<Record<Result['verdict'] | 'usage', number>> = { pass: 0, fail: 1, incomplete: 2, usage: 3 }
 
+export interface ReportFile {
+  format: Format
+  path: string
+}
+
 export interface OutputFlags {
   json?: boolean
+  report?: ReportFile[]
+}
+
+export interface JudgingFlags extends OutputFlags {
+  profile?: string
+  rule?: string[]
 }
 
 export const printJson = (value: unknown): void => void process.stdout.write(`${JSON.stringify(value, null, 2)}\n`)
 
-export async function finish(result: Result, { json }: OutputFlags): Promise<void> {
+/** Writes each report that can be written, and then reports the first that could not. */
+export async function writeReports(results: readonly Result[], files: readonly ReportFile[]): Promise<void> {
+  if (files.length === 0) return
+  const { writeText } = await import('../engine/files.ts')
+  const written = await Promise.allSettled(
+    files.map(async ({ format, path }) => writeText(path, await render(format, results))),
+  )
+  for (const outcome of written) if (outcome.status === 'rejected') throw outcome.reason
+}
+
+export async function finish(result: Result, { json, report = [] }: OutputFlags): Promise<void> {
   process.exitCode = EXIT[result.verdict]
   if (json) printJson(result)
   else process.stdout.write(terminalReport(result, process.stdout.isTTY === true && process.stdout.hasColors()))
+  await writeReports([result], report)
 }

@@ -1,8 +1,5 @@
-import { statSync } from 'node:fs'
-import { resolve } from 'node:path'
-import { findBundled } from '../adapters/index.ts'
+import { loadTarget } from '../adapters/load.ts'
 import type { Invocation } from '../engine/command-line.ts'
-import type { TargetOptions } from '../engine/process/target.ts'
 import type { Target } from '../model/contract.ts'
 import { UsageError } from '../model/errors.ts'
 
@@ -15,7 +12,8 @@ export interface TargetFlags {
 export interface Choice {
   id: string
   invocation: Invocation
-  load(): Promise<Target>
+  /** With `runner`, it can be given work items. */
+  load(runner?: boolean): Promise<Target>
 }
 
 export const PROGRAM: string =
@@ -33,27 +31,13 @@ function passed(names: readonly string[]): Record<string, string> {
   )
 }
 
-/** A bundled name, or the path of an adapter file. */
-export async function loadTarget(name: string, options: TargetOptions = {}): Promise<Target> {
-  const bundled = await findBundled(name)
-  if (bundled) return bundled.load(options)
-  if (!statSync(name, { throwIfNoEntry: false })?.isFile()) {
-    throw new UsageError(
-      `there is no target "${name}". Give the path of an adapter file, or run "steerproof list targets".`,
-    )
-  }
-  return (await import('../engine/process/target.ts')).moduleTarget(name, resolve(name), 'default', options)
-}
-
 export function choose(name: string | undefined, { exec, env = [], timeout }: TargetFlags): Choice {
   if (name !== undefined && exec !== undefined) throw new UsageError('give a target or --exec, not both.')
   if (exec?.trim() === '') throw new UsageError('--exec is empty. Give the command that starts your adapter.')
   const options = { env: passed(env), timeoutMs: timeout }
   const id = exec ?? name ?? 'reference'
   const targetArgs = [exec === undefined ? '--target' : '--exec', id, ...env.flatMap((variable) => ['--env', variable])]
-  const load = async (): Promise<Target> =>
-    exec === undefined
-      ? loadTarget(id, options)
-      : (await import('../engine/process/target.ts')).execTarget(exec, options)
+  const load = (runner?: boolean): Promise<Target> =>
+    loadTarget(exec === undefined ? id : { exec }, { ...options, runner })
   return { id, invocation: { program: PROGRAM, targetArgs }, load }
 }

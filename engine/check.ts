@@ -4,6 +4,7 @@ import type { Target } from '../model/contract.ts'
 import { interrupted, TargetError } from '../model/errors.ts'
 import type { Counterexample, Result } from '../model/result.ts'
 import type { Scenario } from '../model/scenario.ts'
+import { MAX_FAULTS, MAX_STEPS } from '../scenarios/arbitrary.ts'
 import { type ClaimOptions, docketFor } from './claims.ts'
 import { type Invocation, invocationFor } from './command-line.ts'
 import { confirm } from './confirm.ts'
@@ -13,7 +14,7 @@ import { Theatre } from './stage.ts'
 import { survey } from './survey.ts'
 import { emptyTally, type Tally } from './tally.ts'
 import { Units } from './units.ts'
-import { observable, resultOf } from './verdict.ts'
+import { observable, resultOf, verdictOf } from './verdict.ts'
 
 export interface CheckOptions extends ClaimOptions {
   seed?: number | undefined
@@ -22,6 +23,8 @@ export interface CheckOptions extends ClaimOptions {
   /** Search for this long. */
   timeMs?: number | undefined
   workers?: number | undefined
+  /** Take every `count`-th scenario, from the `index`-th. The first is 1. */
+  shard?: Result['shard']
   /** Where counterexamples go. */
   out?: string | undefined
   invocation?: Invocation | undefined
@@ -29,18 +32,18 @@ export interface CheckOptions extends ClaimOptions {
   onProgress?: ((tally: Readonly<Tally>) => void) | undefined
 }
 
-export const DEFAULT_RUNS = 300
+export const DEFAULT_RUNS = 1000
 const DEFAULT_SECONDS = 60
 /** The drawn scenarios among which the search of a real process chooses. */
 const CANDIDATES = 3000
 const FOREVER = Number.POSITIVE_INFINITY
 
-function* upTo(end: number): Generator<number> {
-  for (let unit = 0; unit < end; unit++) yield unit
+function* numbersOf({ index, count }: NonNullable<Result['shard']>, end: number): Generator<number> {
+  for (let unit = index - 1; unit < end; unit += count) yield unit
 }
 
 export async function check(target: Target, options: CheckOptions = {}): Promise<Result> {
-  const { seed = 1, runs, out = '.steerproof', invocation = invocationFor(target.id), signal } = options
+  const { seed = 1, runs, shard, out = '.steerproof', invocation = invocationFor(target.id), signal } = options
   const { workers = Math.min(availableParallelism(), 8) } = options
   const isReal = target.crashes === 'sigkill'
   const timeMs =
@@ -56,17 +59,26 @@ export async function check(target: Target, options: CheckOptions = {}): Promise
   const hasBreak = (): boolean => Object.values(tally.rules).some(({ first }) => first)
   // On a real process, findings need a good part of the time to be confirmed and shrunk.
   const isOver = (): boolean => isPast(isReal ? (hasBreak() ? 0.6 : 0.92) : 1)
-  const search: Search = { theatre, units, rules, tally, isOver, onProgress: () => options.onProgress?.(tally) }
+  const search: Search = {
+    theatre,
+    units,
+    rules,
+    tally,
+    workers,
+    isOver,
+    onProgress: () => options.onProgress?.(tally),
+  }
   const noteFailure = (error: unknown): undefined => {
     if (!(error instanceof TargetError)) throw error
     if (!tally.problems.includes(error.message)) tally.problems.push(error.message)
   }
 
   const drawn = isReal ? CANDIDATES : (runs ?? (timeMs === FOREVER ? DEFAULT_RUNS : FOREVER))
-  const numbers = upTo(units.paths.length + drawn)
-  const searched = isReal ? survey(search, [...numbers], runs ?? FOREVER, workers) : sweepUnits(search, numbers)
+  const numbers = numbersOf(shard ?? { index: 1, count: 1 }, units.paths.length + drawn)
+  const searched = isReal
+    ? survey(search, [...numbers], Math.ceil((runs ?? FOREVER) / (shard?.count ?? 1)))
+    : sweepUnits(search, numbers)
   const breaks: Map<string, Scenario[]> | undefined = (await searched.catch(noteFailure)) ?? undefined
-  tally.transitions = [...new Set([...theatre.coverage].flat())]
 
   const counterexamples = new Map<string, Counterexample>()
   const broken = rules.filter(({ id }) => tally.rules[id]?.first)
@@ -74,7 +86,7 @@ export async function check(target: Target, options: CheckOptions = {}): Promise
     broken,
     async (rule, at) => {
       const seen = tally.rules[rule.id]
-      if (!seen?.first) return
+      if (!seen?.first?.scenario) return
       const share = 0.6 + (0.28 * Math.ceil((at + 1) / workers)) / Math.ceil(broken.length / workers)
       const plays = breaks?.get(rule.id) ?? [seen.first.scenario]
       const confirmed = await confirm(theatre, rule, plays, () => isPast(isReal ? share : FOREVER)).catch(noteFailure)
@@ -87,5 +99,12 @@ export async function check(target: Target, options: CheckOptions = {}): Promise
     { concurrency: isReal ? workers : 1 },
   )
   if (signal?.aborted) noteFailure(interrupted())
-  return { ...resultOf('check', target, docket, tally, counterexamples), seed }
+  const result = resultOf('check', target, docket, tally, counterexamples)
+  const bounds = {
+    runs: isReal || drawn === FOREVER ? runs : drawn,
+    seconds: timeMs === FOREVER ? undefined : timeMs / 1000,
+    steps: MAX_STEPS,
+    faults: MAX_FAULTS,
+  }
+  return { ...result, seed, bounds, shard, verdict: verdictOf(result.rules, result.problems, !shard) }
 }

@@ -3,6 +3,7 @@ import { stepsIn } from '../scenarios/simpler.ts'
 import { type Invocation, replayCommand } from './command-line.ts'
 import { saveScenario } from './scenario-files.ts'
 import type { Witness } from './shrink.ts'
+import { Theatre } from './stage.ts'
 import { storyOf } from './story.ts'
 
 /** Saves a play that breaks a rule, and tells it up to the last event that shows the break. */
@@ -16,5 +17,7 @@ export async function counterexampleOf(
   const file = await saveScenario(out, { target: stage.target.id, rule, finding: finding.message, ...played })
   const told = events.slice(0, Math.max(...finding.events) + 1)
   const story = storyOf(told, new Map(finding.events.map((at) => [at, [rule]])))
-  return { file, steps: stepsIn(played), story, replay: replayCommand(invocation, file) }
+  const theatre = stage.target.charts && new Theatre(stage.target)
+  await theatre?.play({ ...played, calm: false })
+  return { file, steps: stepsIn(played), story, replay: replayCommand(invocation, file), path: theatre?.taken }
 }

@@ -1,10 +1,15 @@
-import { mkdir, readFile, stat } from 'node:fs/promises'
+import { createReadStream } from 'node:fs'
+import { mkdir, stat } from 'node:fs/promises'
 import { dirname } from 'node:path'
+import { createInterface } from 'node:readline'
+import { Readable } from 'node:stream'
+import { text } from 'node:stream/consumers'
 import writeFileAtomic from 'write-file-atomic'
 import type * as z from 'zod'
 import { messageOf, UsageError } from '../model/errors.ts'
 
 export const MAX_JSON_BYTES = 64 * 2 ** 20
+export const MAX_LINES_BYTES = 512 * 2 ** 20
 const VERSION = 1
 
 /** A reader never sees half of the file. */
@@ -20,17 +25,45 @@ export async function writeText(path: string, text: string): Promise<void> {
 export const writeJson = (path: string, value: unknown): Promise<void> =>
   writeText(path, `${JSON.stringify(value, null, 2)}\n`)
 
-export async function readText(path: string, maxBytes: number): Promise<string> {
+/** The file's text in pieces, without a byte-order mark. */
+async function* textOf(path: string, maxBytes: number): AsyncGenerator<string> {
   try {
-    const { size } = await stat(path)
-    if (size > maxBytes) throw new Error(`it has ${size} bytes, and the limit is ${maxBytes}`)
-    return new TextDecoder('utf-8', { fatal: true }).decode(await readFile(path))
+    const tooLarge = new Error(`it is larger than the limit of ${maxBytes / 2 ** 20} MiB`)
+    if ((await stat(path)).size > maxBytes) throw tooLarge
+    let length = 0
+    for await (const piece of Readable.toWeb(createReadStream(path)).pipeThrough(
+      new TextDecoderStream('utf-8', { fatal: true }),
+    )) {
+      // A pipe has no size to ask for.
+      length += piece.length
+      if (length > maxBytes) throw tooLarge
+      yield piece
+    }
   } catch (error) {
-    throw new UsageError(`cannot read ${path}: ${messageOf(error)}. Give the path of a UTF-8 text file.`)
+    throw new UsageError(
+      `cannot read ${path}: ${messageOf(error)}. Give the path of a UTF-8 text file within the limit.`,
+    )
   }
 }
 
-export function parseJson(text: string, place: string): unknown {
+export interface JsonLine {
+  value: unknown
+  /** The file and the line, for messages. */
+  place: string
+}
+
+export async function* readJsonLines(path: string): AsyncGenerator<JsonLine, undefined> {
+  let number = 0
+  for await (const line of createInterface({
+    input: Readable.from(textOf(path, MAX_LINES_BYTES)),
+    crlfDelay: Number.POSITIVE_INFINITY,
+  })) {
+    const place = `${path}, line ${++number}`
+    if (line.trim()) yield { value: parseJson(line.trim(), place), place }
+  }
+}
+
+function parseJson(text: string, place: string): unknown {
   try {
     return JSON.parse(text)
   } catch (error) {
@@ -43,10 +76,10 @@ export function parseJson(text: string, place: string): unknown {
 export const issueInWords = ({ issues: [issue] }: z.ZodError): string =>
   `${issue?.path.length ? `field ${issue.path.join('.')}: ` : ''}${issue?.message}`
 
-/** `what` names the format, with its article. */
-export function conform<T>(schema: z.ZodType<T>, value: unknown, place: string, what: string): T {
+/** `what` names the format, with its article. In a format that is not ours, a `version` means something else. */
+export function conform<T>(schema: z.ZodType<T>, value: unknown, place: string, what: string, isOurs = true): T {
   const version = (value as { version?: unknown } | null)?.version
-  if (typeof version === 'number' && version > VERSION) {
+  if (isOurs && typeof version === 'number' && version > VERSION) {
     throw new UsageError(
       `${place} has format version ${version}, and this steerproof reads ${VERSION}. Upgrade steerproof.`,
     )
@@ -57,5 +90,5 @@ export function conform<T>(schema: z.ZodType<T>, value: unknown, place: string, 
 }
 
 export async function readJson<T>(path: string, schema: z.ZodType<T>, what: string): Promise<T> {
-  return conform(schema, parseJson(await readText(path, MAX_JSON_BYTES), path), path, what)
+  return conform(schema, parseJson(await text(textOf(path, MAX_JSON_BYTES)), path), path, what)
 }

@@ -3,32 +3,20 @@ import { TargetError } from '../model/errors.ts'
 import type { History } from '../model/history.ts'
 import type { Result } from '../model/result.ts'
 import type { Scenario } from '../model/scenario.ts'
-import type { Rule } from '../properties/support/rule.ts'
 import { View } from '../properties/support/view.ts'
 import { canTake } from '../scenarios/fit.ts'
+import { account } from './account.ts'
 import { type ClaimOptions, docketFor } from './claims.ts'
 import { costsOf } from './costs.ts'
 import { Theatre } from './stage.ts'
-import { storyOf } from './story.ts'
-import { count, emptyTally, isBreak } from './tally.ts'
+import { count, emptyTally } from './tally.ts'
 import { observable, resultOf } from './verdict.ts'
 
-/** One history in words, and each input's records. */
-export function account(history: History, rules: readonly Rule[]): Pick<Result, 'story' | 'log'> {
-  const view = new View(history)
-  const cited = new Map<number, string[]>()
-  for (const rule of rules) {
-    const finding = rule.judge(view)
-    for (const at of isBreak(finding) ? new Set(finding.events) : []) cited.set(at, [...(cited.get(at) ?? []), rule.id])
-  }
-  const log = new Map<string, string[]>()
-  for (const { input, records } of view.inputs) {
-    log.set(input.id, [...(log.get(input.id) ?? []), ...records.map(({ record }) => record.type)])
-  }
-  return { story: storyOf(history.events, cited), log: Object.fromEntries(log) }
+export interface ReplayOptions extends ClaimOptions {
+  onHistory?: ((history: History) => void) | undefined
 }
 
-export async function replay(target: Target, scenario: Scenario, options: ClaimOptions = {}): Promise<Result> {
+export async function replay(target: Target, scenario: Scenario, options: ReplayOptions = {}): Promise<Result> {
   const docket = docketFor(target.claims, options)
   const rules = observable(docket, target)
   const tally = emptyTally()
@@ -37,7 +25,9 @@ export async function replay(target: Target, scenario: Scenario, options: ClaimO
     return resultOf('replay', target, docket, tally)
   }
   try {
-    const play = await new Theatre(target).play(scenario)
+    const theatre = new Theatre(target)
+    const play = await theatre.play(scenario)
+    options.onHistory?.(play.history)
     count(tally, rules, 0, play)
     const notPlayed = scenario.steps.flatMap((step, at) =>
       canTake(step, target.traits) ? [] : [`step ${at + 1} (${step.do === 'send' ? step.kind : step.do})`],
@@ -45,7 +35,8 @@ export async function replay(target: Target, scenario: Scenario, options: ClaimO
     const notLanded = [...play.waiting]
     return {
       ...resultOf('replay', target, docket, tally),
-      ...account(play.history, rules),
+      ...account(new View(play.history), rules),
+      path: target.charts && theatre.taken,
       notLanded,
       notPlayed,
       costs: scenario.item && costsOf(play.history),

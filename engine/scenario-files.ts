@@ -22,7 +22,13 @@ export async function loadScenario(path: string): Promise<ScenarioFile> {
     if (step.do === 'resend' && !ids.has(step.id)) {
       throw new UsageError(`${place}: no earlier step sends "${step.id}". Name the id of a send.`)
     }
-    if (step.do !== 'send') continue
+    const isOnItem = step.do === 'update' || step.do === 'forge'
+    if (file.item ? step.do === 'send' : isOnItem) {
+      throw new UsageError(
+        `${path}: field steps.${at}.do: a scenario with "item": {} has update steps, and one without has send steps.`,
+      )
+    }
+    if (step.do !== 'send' && step.do !== 'update') continue
     if (ids.has(step.id)) throw new UsageError(`${place}: "${step.id}" is sent twice. Use "do": "resend" for that.`)
     if (/^(probe|answer)\./.test(step.id))
       throw new UsageError(`${place}: the engine uses "${step.id}". Choose another id.`)

@@ -80,6 +80,11 @@ export class Theatre {
     this.target = target
   }
 
+  /** The transitions that the target has taken so far. */
+  get taken(): string[] {
+    return [...new Set([...this.coverage].flat())].sort()
+  }
+
   /** Leaves out what the target cannot take. */
   async stage(wanted: Scenario): Promise<Stage> {
     const stage = this.#bare(fitTo(wanted, this.target.traits))

@@ -7,6 +7,9 @@ import type { Input, LogRecord, Receipt } from '../model/vocabulary.ts'
 import { itemInWords } from './item-story.ts'
 
 const MAX_NAMED = 8
+/** Of a longer history, only the events around those that a rule cites are told. */
+const MAX_TOLD = 2000
+const CONTEXT = 6
 
 /** A long list keeps its end, which is what is new. */
 const listed = (items: readonly string[], between = ', '): string =>
@@ -151,11 +154,16 @@ class Narrator {
 export function storyOf(events: readonly HistoryEvent[], cited: ReadonlyMap<number, string[]>): StoryLine[] {
   const narrator = new Narrator()
   const isItem = events.some(({ type }) => type === 'item')
+  const near = new Set(
+    [...cited.keys()].flatMap((at) => Array.from({ length: 2 * CONTEXT + 1 }, (_, step) => at - CONTEXT + step)),
+  )
   const lines = events.flatMap((event, at): StoryLine[] => {
     // On a work item the agent's own appends are beside the point, unless a rule cites them.
     if (isItem && event.type === 'commit' && !cited.has(at)) return []
     const shows = cited.get(at)
     const line = narrator.line(event, events[at + 1], shows !== undefined)
+    if (events.length > MAX_TOLD && !near.has(at))
+      return near.has(at - 1) || at === 0 ? [{ lane: 'host', text: 'events are left out here' }] : []
     if (line) return [{ lane: line[0], text: line[1], ...(shows && { shows }) }]
     return shows && event.type === 'crash' ? [{ lane: 'host', text: 'the host is gone', shows }] : []
   })

@@ -37,9 +37,8 @@ export async function survey(
   search: Search,
   numbers: readonly number[],
   most: number,
-  workers: number,
 ): Promise<Map<string, Scenario[]>> {
-  const { theatre, units, rules, tally, isOver, onProgress } = search
+  const { theatre, units, rules, tally, workers, isOver, onProgress } = search
   const order = mostVariedFirst(numbers.map((unit) => units.get(unit).scenario))
   const jobs = new Set<Job>()
   const tried = new Map<string, number>()

@@ -9,7 +9,7 @@ export interface RuleTally {
   reached: number
   reachedWithCrash: number
   /** The break in the lowest-numbered scenario, so that the order of the work does not change what is reported. */
-  first?: { unit: number; scenario: Scenario; message: string; isUnconfirmed?: boolean }
+  first?: { unit: number; scenario: Scenario | undefined; message: string; isUnconfirmed?: boolean }
 }
 
 /** What a search has seen. It is plain data, and two add up. */
@@ -82,7 +82,25 @@ export function count(
   for (const { event } of view.item) {
     if (event.type === 'fallback') tally.fallbacks[event.reason] = (tally.fallbacks[event.reason] ?? 0) + 1
   }
-  const hasCrash = landed.some(({ fault }) => fault === 'crash')
+  return countFindings(
+    tally,
+    rules,
+    view,
+    landed.some(({ fault }) => fault === 'crash'),
+    unit,
+    play,
+  )
+}
+
+/** Returns the rules that broke. */
+export function countFindings(
+  tally: Tally,
+  rules: readonly Rule[],
+  view: View,
+  hasCrash: boolean,
+  unit = 0,
+  play?: Play,
+): string[] {
   const broken: string[] = []
   for (const rule of rules) {
     const finding = rule.judge(view)
@@ -93,7 +111,7 @@ export function count(
     if (!isBreak(finding)) continue
     broken.push(rule.id)
     if (unit < (seen.first?.unit ?? Number.POSITIVE_INFINITY))
-      seen.first = { unit, scenario: play.played, message: finding.message }
+      seen.first = { unit, scenario: play?.played, message: finding.message }
   }
   return broken
 }

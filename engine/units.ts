@@ -16,21 +16,21 @@ export interface Unit {
 export class Units {
   readonly paths: readonly Scenario[]
   readonly #arbitrary: ScenarioArbitrary
-  readonly #seed: number
+  readonly seed: number
 
   constructor(traits: Traits, seed: number) {
     const fitted = pathScenarios().map((scenario) => fitTo(scenario, traits))
     const distinct = new Map(fitted.map((scenario) => [JSON.stringify(scenario), scenario]))
     this.paths = [...distinct.values()].filter(({ steps }) => steps.some((step) => 'id' in step))
     this.#arbitrary = new ScenarioArbitrary(traits)
-    this.#seed = seed
+    this.seed = seed
   }
 
   /** Each depends on the seed and its number alone, so workers and shards can share them out in any way. */
   get(unit: number): Unit {
     const path = this.paths[unit]
     if (path) return { scenario: path, faults: ['fail', 'hold', 'tear'] }
-    const seed = (Math.imul(this.#seed, 0x9e3779b1) + Math.imul(unit, 0x85ebca6b)) | 0
+    const seed = (Math.imul(this.seed, 0x9e3779b1) + Math.imul(unit, 0x85ebca6b)) | 0
     const [scenario] = fc.sample(this.#arbitrary, { seed, numRuns: 1 }) as [Scenario]
     return { scenario, faults: ['fail', 'tear'] }
   }

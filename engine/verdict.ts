@@ -1,23 +1,36 @@
 import type { Target } from '../model/contract.ts'
+import type { History } from '../model/history.ts'
 import type { Counterexample, Result, RuleResult } from '../model/result.ts'
+import { ruleStanding } from '../model/standing.ts'
+import { RULE_SET, VERSION } from '../model/version.ts'
 import { isObservable, unseenBy } from '../properties/support/evidence.ts'
 import type { Rule } from '../properties/support/rule.ts'
 import type { Docket } from './claims.ts'
 import { emptyTally, type Tally } from './tally.ts'
 
-export type Subject = Pick<Target, 'id' | 'traits' | 'runtime' | 'crashes' | 'transitions'>
+export type Subject = Pick<Target, 'id' | 'runtime' | 'charts'> & Pick<History, 'traits'> & Pick<Result, 'crashes'>
 
-/** `isWhole` is false for one history or one shard, which need not reach every rule. */
 export function verdictOf(
   rules: readonly RuleResult[],
   problems: readonly string[],
   isWhole: boolean,
 ): Result['verdict'] {
-  const claimed = rules.filter((rule) => rule.claimed)
-  if (claimed.some(({ status }) => status === 'broken')) return 'fail'
-  const isOpen = ({ status, finding }: RuleResult): boolean =>
-    status === 'unobservable' || (status === 'not-reached' && (isWhole || finding !== undefined))
-  return problems.length > 0 || claimed.length === 0 || claimed.some(isOpen) ? 'incomplete' : 'pass'
+  const standings = rules.map((rule) => ruleStanding(rule, isWhole))
+  if (standings.includes('fails')) return 'fail'
+  return problems.length > 0 || standings.includes('open') || !rules.some(({ claimed }) => claimed)
+    ? 'incomplete'
+    : 'pass'
+}
+
+export function notChecked(rules: readonly RuleResult[], crashes: Result['crashes']): string[] {
+  const judged = rules.filter(({ status }) => status !== 'unobservable')
+  const lists: [string, string[]][] = [
+    ['Unobservable', rules.filter(({ status }) => status === 'unobservable').map(({ id }) => id)],
+    ['Not reached', rules.filter(({ status }) => status === 'not-reached').map(({ id }) => id)],
+    ['Evidence that the other rules could not see', [...new Set(judged.flatMap(({ unseen }) => unseen))]],
+    ['Not tested', { simulated: ['a real process', 'power loss'], sigkill: ['power loss'], recorded: [] }[crashes]],
+  ]
+  return lists.filter(([, items]) => items.length > 0).map(([label, items]) => `${label}: ${items.join(', ')}.`)
 }
 
 export const observable = ({ rules }: Docket, { traits }: Subject): Rule[] =>
@@ -45,17 +58,21 @@ export function resultOf(
       reachedWithCrash,
       unseen: unseenBy(rule, target.traits),
       finding: first?.isUnconfirmed ? `seen, and not confirmed by a replay: ${first.message}` : first?.message,
+      foundIn: command === 'check' ? first?.unit : undefined,
       counterexample: counterexamples.get(id),
     }
   })
   const { scenarios, crashPoints, missed, unswept, problems } = tally
-  const missing = target.transitions?.filter((id) => !tally.transitions.includes(id)) ?? []
-  const total = target.transitions?.length ?? 0
+  const transitions = target.charts?.flatMap(({ edges }) => edges.map((edge) => edge.id)) ?? []
+  const missing = transitions.filter((id) => !tally.transitions.includes(id))
+  const total = transitions.length
   return {
     version: 1,
     command,
     target: target.id,
     runtime: target.runtime,
+    steerproof: VERSION,
+    ruleSet: RULE_SET,
     node: process.versions.node,
     seed: null,
     verdict: verdictOf(rules, problems, command === 'check' || command === 'prove'),
@@ -71,21 +88,15 @@ export function resultOf(
     missed,
     unswept,
     transitions: total > 0 && command === 'check' ? { covered: total - missing.length, total, missing } : undefined,
+    notChecked: notChecked(rules, target.crashes),
     rules,
+    charts: target.charts && Object.assign({}, ...target.charts.map(({ outline }) => outline)),
   }
 }
 
 /** The result for a target that could not even describe itself. */
 export function unstarted(command: Result['command'], id: string, problem: string): Result {
-  const traits = {
-    kinds: [],
-    steer: 'none' as const,
-    ids: false,
-    offers: false,
-    interrupts: false,
-    resumes: false,
-    shows: [],
-  }
+  const traits = { resumes: false, shows: [] }
   const docket = { rules: [], claimed: new Set<string>(), sources: new Map() }
   return resultOf(command, { id, traits, runtime: { name: id }, crashes: 'sigkill' }, docket, {
     ...emptyTally(),

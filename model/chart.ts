@@ -121,6 +121,16 @@ export class Chart<E extends string = string, G extends string = string, A exten
     this.initial = this.stateOf(this.machine.resolveState({ value: {}, context: undefined }))
   }
 
+  /** For pictures: where each transition leads, and where each state starts. */
+  get outline(): Record<string, string> {
+    const { id, root } = this.machine
+    const starts = nodesUnder(root).filter(({ type }) => type === 'compound')
+    return Object.fromEntries([
+      ...starts.map((node) => [edgeId(node, 'initial', undefined), [id, ...node.path, node.config.initial].join('.')]),
+      ...this.edges.map((edge) => [edge.id, edge.target === undefined ? '' : `${id}.${edge.target}`]),
+    ])
+  }
+
   /** A state by the number that it got when it was first met. */
   stateAt(index: number): ChartState<E, G, A> {
     return this.#numbered[index] as ChartState<E, G, A>

@@ -1,3 +1,4 @@
+import type { Chart } from './chart.ts'
 import type { InputChart } from './charts/input.ts'
 import type { SessionChart } from './charts/session.ts'
 import type { Answers, Ask, Command, Tell } from './protocol.ts'
@@ -65,8 +66,10 @@ export interface Target {
   /** `simulated`: the host's memory is dropped. `sigkill`: its process group is killed. */
   crashes: 'simulated' | 'sigkill'
   runtime: { name: string; version?: string | undefined; configuration?: string | undefined }
-  /** The transitions of the charts that drive it, if any do. */
-  transitions?: readonly string[]
+  /** The charts that drive it, if any do and it tells which transitions it takes. */
+  charts?: readonly Pick<Chart, 'edges' | 'outline'>[] | undefined
+  /** A worker thread can load it by its id. */
+  isBundled?: boolean
   /** How long a check of a real process searches by default. */
   defaultSeconds?: number | undefined
   /** A runner of ours to put in front of each host, in scenarios on a work item. */

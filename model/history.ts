@@ -57,7 +57,7 @@ export type Control = z.infer<typeof Control>
 
 export const HistoryHeader = z.object({
   version: z.literal(1),
-  traits: Traits,
+  traits: Traits.pick({ shows: true, resumes: true }),
   controls: z.record(Name, Control).optional().describe('By session.'),
 })
 export type History = z.infer<typeof HistoryHeader> & { events: readonly HistoryEvent[] }

@@ -16,6 +16,8 @@ export const Counterexample = z.object({
   story: z.array(StoryLine),
   /** The command that plays it again. */
   replay: z.string(),
+  /** The transitions that it takes, on a target that the charts drive. */
+  path: z.array(z.string()).optional(),
   /** Against a real process timing varies, so a finding is played again before it is reported. */
   recurred: z.object({ times: z.int(), of: z.int() }).optional(),
 })
@@ -34,6 +36,10 @@ export const RuleResult = z.object({
   /** Evidence that the rule needs or would use, and the target does not show. */
   unseen: z.array(Evidence),
   finding: z.string().optional(),
+  /** The number of the scenario that broke it first. */
+  foundIn: z.int().optional(),
+  /** `known`: broken, and in the baseline. `stale`: in the baseline, and it held. */
+  baseline: z.enum(['known', 'stale']).optional(),
   counterexample: Counterexample.optional(),
 })
 export type RuleResult = z.infer<typeof RuleResult>
@@ -46,8 +52,17 @@ export const Result = z.object({
   command: z.enum(['check', 'replay', 'prove', 'judge']),
   target: z.string(),
   runtime: z.object({ name: z.string(), version: z.string().optional(), configuration: z.string().optional() }),
+  steerproof: z.string(),
+  ruleSet: z.int(),
   node: z.string(),
   seed: z.int().nullable(),
+  bounds: z
+    .object({ runs: z.int().optional(), seconds: z.number().optional(), steps: z.int(), faults: z.int() })
+    .optional(),
+  shard: z
+    .object({ index: z.int().positive(), count: z.int().positive().max(1000) })
+    .refine(({ index, count }) => index <= count)
+    .optional(),
   verdict: z.enum(['pass', 'fail', 'incomplete']),
   /** Why the run is incomplete, other than by a rule's status. */
   problems: z.array(z.string()),
@@ -55,7 +70,7 @@ export const Result = z.object({
   crashPoints: z.int(),
   /** How many recoveries were run for them. Points that leave the same behind share one. */
   recoveries: z.int(),
-  crashes: z.enum(['simulated', 'sigkill']),
+  crashes: z.enum(['simulated', 'sigkill', 'recorded']),
   /** How many faults landed, by kind and point, such as `crash after-commit`. */
   landed: z.record(z.string(), z.int()),
   /** Faults that were planned and found no place to land. They count for nothing. */
@@ -65,6 +80,7 @@ export const Result = z.object({
   transitions: z.object({ covered: z.int(), total: z.int(), missing: z.array(z.string()) }).optional(),
   /** How often a runner left an update to the queued run, by reason. */
   fallbacks: z.record(z.string(), z.int()).optional(),
+  notChecked: z.array(z.string()),
   rules: z.array(RuleResult),
   states: z.int().optional(),
   models: z.array(z.object({ name: z.string(), states: z.int(), moves: z.int(), bounds: z.string() })).optional(),
@@ -76,5 +92,8 @@ export const Result = z.object({
   notLanded: z.array(Fault).optional(),
   notPlayed: z.array(z.string()).optional(),
   replay: z.string().optional(),
+  path: z.array(z.string()).optional(),
+  /** For each transition of the charts that drive the target, the state that it leads to. */
+  charts: z.record(z.string().regex(/^[\w.]+ \w+( \[\w+\])?$/), z.string().regex(/^[\w.]*$/)).optional(),
 })
 export type Result = z.infer<typeof Result>

@@ -20,7 +20,13 @@ export const oneWriter: Rule = {
       const refused = subjects.filter((_, index) => event.records[index]?.type === INPUT)
       const answered = refused
         .flatMap((sent) => sent?.calls ?? [])
-        .find(({ host, receipt }) => host === event.host && receipt && receipt.status !== 'unknown')
+        .find(({ host, receipt, answeredAt = 0, sent }) => {
+          // The new host may have committed the same input, from an offer. Then the receipt rests on that.
+          const isBacked = (sent.loggedAt ?? answeredAt) < answeredAt
+          return (
+            host === event.host && receipt && receipt.status !== 'unknown' && receipt.status !== 'conflict' && !isBacked
+          )
+        })
       if (!answered) return held
       return broken(
         `${answered.sent.input.id} got a receipt, although its append was refused`,

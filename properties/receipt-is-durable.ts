@@ -14,13 +14,13 @@ const check: StandingCheck = (before, mark) => {
 }
 
 /** An opaque store is judged by what is there after a restart. */
-function judgeByRestart({ inputs, crashes, requests, endAt }: View): Finding {
+function judgeByRestart({ inputs, requests, endAt }: View): Finding {
   if (endAt === undefined || inputs.some(({ input }) => input.kind === 'reset' || input.kind === 'cancel'))
     return undefined
   const lastAsked = new Map(requests.map(({ at, event }) => [event.session, at]))
-  return forAll(inputs, ({ input, acceptedAt, endedAt, lastSeenAt, namesakes }) => {
+  return forAll(inputs, ({ input, acceptedAt, endedAt, lastSeenAt, namesakes, trail }) => {
     if (acceptedAt === undefined || endedAt !== undefined || !isMessage(input) || namesakes.length > 1) return undefined
-    const crashAt = crashes.find((at) => at > acceptedAt)
+    const crashAt = trail.find(({ at, mark }) => mark === 'crashed' && at > acceptedAt)?.at
     const askedAt = lastAsked.get(input.session) ?? -1
     if (crashAt === undefined || askedAt < crashAt) return undefined
     if (lastSeenAt > crashAt) return held

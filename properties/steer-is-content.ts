@@ -49,18 +49,18 @@ function widenedEffect(effect: ToolEffect, grant: Grant, before: readonly ToolEf
 
 function judgeSession(history: View, session: string, steerAt: number, grant: Grant | undefined): Finding {
   const control = history.history.controls?.[session]
-  const earlier = history.requests.findLast(({ at, event }) => at < steerAt && event.session === session)
+  const seen = history.session(session)
+  const earlier = seen.requests.findLast(({ at }) => at < steerAt)
   const requests = [...(earlier ? [earlier.event.request] : []), ...(control?.requests ?? [])]
   const effects = [...(control?.effects ?? [])]
   return both(
-    forAll(history.requests, ({ at, event, found }) => {
-      if (at < steerAt || event.session !== session || requests.length === 0) return undefined
+    forAll(seen.requests, ({ at, event, found }) => {
+      if (at < steerAt || requests.length === 0) return undefined
       const how = widenedRequest(event.request, requests)
       if (how) return broken(`after a steer, ${how}`, steerAt, at)
       return found.some(({ sent }) => sent.input.kind === 'steer') ? held : undefined
     }),
-    forAll(history.effects, ({ at, event }) => {
-      if (event.session !== session) return undefined
+    forAll(seen.effects, ({ at, event }) => {
       if (at < steerAt) effects.push(event.effect)
       const how = at > steerAt && grant && widenedEffect(event.effect, grant, effects)
       return how ? broken(`after a steer, ${how}`, steerAt, at) : undefined

@@ -1,7 +1,7 @@
 import { isSameRecord } from '../model/records.ts'
 import { broken, type Finding, forAll, held, type Rule } from './support/rule.ts'
 import type { Sent } from './support/sent.ts'
-import type { View } from './support/view.ts'
+import type { SessionSeen, View } from './support/view.ts'
 
 function judgeByReads(history: View): Finding {
   return forAll(history.reads, ({ at, event, committed: count }) => {
@@ -16,18 +16,19 @@ function judgeByReads(history: View): Finding {
 }
 
 /** With an opaque store, input was committed if a host that never got it from its sender shows it to the model. */
-function judgeByRequests(history: View): Finding {
-  if (history.inputs.some(({ input }) => input.kind === 'reset')) return undefined
+function judgeByRequests({ requests }: SessionSeen): Finding {
   const stored = new Map<Sent, { at: number; host: number }>()
-  return forAll(history.requests, ({ at, event, found }) => {
+  return forAll(requests, ({ at, event, found }) => {
     const present = new Set(found.map(({ sent }) => sent))
     const finding = forAll([...stored], ([sent, shown]) => {
-      if (sent.input.session !== event.session || shown.host === event.host) return undefined
-      if (present.has(sent)) return held
-      return broken(`${sent.input.id} outlived one restart, and was gone after a later one`, shown.at, at)
+      if (shown.host === event.host) return undefined
+      return present.has(sent)
+        ? held
+        : broken(`${sent.input.id} outlived one restart, and was gone after a later one`, shown.at, at)
     })
     for (const sent of present) {
-      const isFromDisk = sent.namesakes.length === 1 && sent.calls.every(({ host }) => host !== event.host)
+      const isFromDisk =
+        sent.namesakes.length + sent.variants.length === 2 && sent.calls.every(({ host }) => host !== event.host)
       if (isFromDisk && !stored.has(sent)) stored.set(sent, { at, host: event.host })
     }
     return finding
@@ -40,5 +41,10 @@ export const storedStaysStored: Rule = {
   reached: 'the log is read after a commit; with an opaque store, input outlives one restart and meets another',
   needs: [['store', 'model']],
   uses: ['store'],
-  judge: (history) => (history.shows('store') ? judgeByReads(history) : judgeByRequests(history)),
+  judge(history) {
+    if (history.shows('store')) return judgeByReads(history)
+    return history.inputs.some(({ input }) => input.kind === 'reset')
+      ? undefined
+      : forAll([...history.sessions.values()], judgeByRequests)
+  },
 }

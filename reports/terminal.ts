@@ -1,5 +1,6 @@
 import { styleText } from 'node:util'
 import type { Result, RuleResult, StoryLine } from '../model/result.ts'
+import { storyLines } from './failures.ts'
 import { counted, extentInWords, plain, plainLines, statusInWords, subjectInWords, verdictInWords } from './words.ts'
 
 type Style = 'green' | 'red' | 'yellow' | 'dim' | 'bold'
@@ -16,12 +17,9 @@ const STYLE: Record<RuleResult['status'] | Result['verdict'], Style> = {
 }
 
 function story(lines: readonly StoryLine[], paint: Paint): string[] {
-  const width = String(lines.length).length
-  const laneWidth = lines.some(({ lane }) => lane === 'platform') ? 8 : 6
-  return lines.map(({ lane, text, shows }, at) => {
-    const line = `${shows ? '>' : ' '} ${String(at + 1).padStart(width)}. ${lane.padEnd(laneWidth)} ${plain(text)}`
-    return shows ? paint('red', line) : lane === 'fault' ? paint('bold', line) : line
-  })
+  return storyLines(lines).map((text, at) =>
+    lines[at]?.shows ? paint('red', text) : lines[at]?.lane === 'fault' ? paint('bold', text) : text,
+  )
 }
 
 function table({ rules, command }: Result, paint: Paint): string[] {

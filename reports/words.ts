@@ -1,4 +1,5 @@
 import type { Result, RuleResult } from '../model/result.ts'
+import { type RuleStanding, ruleStanding } from '../model/standing.ts'
 
 /** Text from a target or a file must not drive a terminal, reorder a line or spoil an XML file. */
 export const plain = (text: string): string =>
@@ -12,7 +13,13 @@ export const plainLines = (text: string): string => text.split(/\r?\n/).map(plai
 export const counted = (count: number, one: string, many = `${one}s`): string =>
   `${String(count).replace(/\B(?=(\d{3})+$)/g, ',')} ${count === 1 ? one : many}`
 
-export const statusInWords = ({ status, claimed }: RuleResult): string => (claimed ? status : `${status}, not claimed`)
+export const standingOf = (rule: RuleResult, { command, shard }: Result): RuleStanding =>
+  ruleStanding(rule, (command === 'check' && !shard) || command === 'prove')
+
+export function statusInWords({ status, claimed, baseline }: RuleResult): string {
+  if (baseline) return baseline === 'known' ? 'broken, and known' : 'held; take it out of the baseline'
+  return claimed ? status : `${status}, not claimed`
+}
 
 function coverageInWords(result: Result): string {
   const { scenarios, crashPoints, crashes, transitions, landed, unswept } = result
@@ -43,14 +50,32 @@ export function extentInWords(result: Result): string[] {
 }
 
 export function verdictInWords({ verdict, rules, problems, command }: Result): string {
-  const claimed = (...statuses: RuleResult['status'][]): number =>
-    rules.filter((rule) => rule.claimed && statuses.includes(rule.status)).length
-  if (verdict === 'fail') return `${counted(claimed('broken'), 'claimed rule')} broke`
-  if (verdict === 'pass' && command === 'prove') return `${counted(claimed('held'), 'rule')} proved within these bounds`
-  if (verdict === 'pass') return `${counted(claimed('held'), 'claimed rule')} held, and none broke`
-  if (problems.length > 0) return 'the run did not finish its work'
-  if (!rules.some((rule) => rule.claimed)) return 'the target claims no rule; name some with --profile or --rule'
-  return `${counted(claimed('not-reached', 'unobservable'), 'claimed rule')} could not be checked`
+  const tally = (test: (rule: RuleResult) => boolean): number => rules.filter(test).length
+  const held = tally(({ claimed, status }) => claimed && status === 'held')
+  const broken = tally(({ claimed, status, baseline }) => claimed && status === 'broken' && !baseline)
+  const stale = tally(({ baseline }) => baseline === 'stale')
+  const known = tally(({ baseline }) => baseline === 'known')
+  const unclaimed = tally(({ claimed, status, baseline }) => !claimed && status === 'broken' && !baseline)
+  const parts = [
+    broken > 0 && `${counted(broken, 'claimed rule')} broke`,
+    stale > 0 && `${counted(stale, 'entry', 'entries')} of the baseline no longer broke`,
+    verdict === 'pass' &&
+      (command === 'prove'
+        ? `${counted(held, 'rule')} proved within these bounds`
+        : `${counted(held, 'claimed rule')} held`),
+    problems.length > 0 && 'the run did not finish its work',
+    known > 0 && `${counted(known, 'rule')} in the baseline broke`,
+    unclaimed > 0 && `${counted(unclaimed, 'unclaimed rule')} broke`,
+  ]
+  if (verdict === 'incomplete' && problems.length === 0) {
+    const open = tally(({ claimed, status }) => claimed && (status === 'not-reached' || status === 'unobservable'))
+    parts.unshift(
+      open > 0
+        ? `${counted(open, 'claimed rule')} could not be checked`
+        : 'no rule is claimed; name some with --profile or --rule',
+    )
+  }
+  return parts.filter(Boolean).join('; ')
 }
 
 export const subjectInWords = ({ target, runtime, seed }: Result): string =>

@@ -8,8 +8,8 @@ import { fitTo } from './fit.ts'
 import { simpler } from './simpler.ts'
 import { drawItemScenario } from './work-items.ts'
 
-const MAX_STEPS = 7
-const MAX_FAULTS = 3
+export const MAX_STEPS = 7
+export const MAX_FAULTS = 3
 
 type Action = InputKind | 'resend' | 'wait' | 'restart'
 

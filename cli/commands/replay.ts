@@ -4,16 +4,16 @@ import { withRunner } from '../../adapters/with-runner.ts'
 import { replayCommand } from '../../engine/command-line.ts'
 import { replay } from '../../engine/replay.ts'
 import { UsageError } from '../../model/errors.ts'
+import type { History } from '../../model/history.ts'
 import type { Scenario } from '../../model/scenario.ts'
 import { NAMED } from '../../scenarios/named.ts'
 import { attempt } from '../attempt.ts'
-import { finish, type OutputFlags } from '../output.ts'
+import { finish, type JudgingFlags } from '../output.ts'
 import { choose, type TargetFlags } from '../targets.ts'
 
-export interface ReplayFlags extends OutputFlags, TargetFlags {
+export interface ReplayFlags extends JudgingFlags, TargetFlags {
   target?: string
-  profile?: string
-  rule?: string[]
+  history?: string
 }
 
 async function find(what: string): Promise<Scenario & { target?: string | undefined }> {
@@ -35,9 +35,12 @@ export async function run(what: string, flags: ReplayFlags): Promise<void> {
   }
   const choice = choose(flags.target ?? saved, flags)
   const options = { profile: flags.profile, rules: flags.rule }
-  const result = await attempt('replay', choice, async (bare) => {
-    const target = scenario.item && !bare.runner ? withRunner(bare) : bare
-    const played = await replay(target, scenario, options)
+  const result = await attempt('replay', choice.id, async () => {
+    const target = await choice.load(scenario.item !== undefined)
+    const histories: History[] = []
+    const played = await replay(target, scenario, { ...options, onHistory: (history) => histories.push(history) })
+    if (flags.history && histories[0])
+      await (await import('../../engine/history-files.ts')).saveHistory(flags.history, histories[0])
     if (what !== 'burst' || !target.runner) return played
     played.options = {}
     for (const [name, design] of Object.entries((await import('../../impl/runner/options.ts')).OPTIONS)) {

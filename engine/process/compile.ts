@@ -3,7 +3,7 @@ import { dirname, isAbsolute } from 'node:path'
 import { pathToFileURL } from 'node:url'
 import { type BuildFailure, build, type Loader, type Plugin, transform } from 'esbuild'
 import { messageOf, UsageError } from '../../model/errors.ts'
-import { ownModule } from './own-files.ts'
+import { ownModule, packageRoot } from './own-files.ts'
 
 const TYPESCRIPT = /\.[cm]?tsx?$/
 
@@ -32,10 +32,18 @@ const inPlace = (adapter: string): Plugin => ({
         __filename: file,
         __dirname: folder,
       }
+      // Our own classes are built with assigned fields, as tsconfig.json says, which is much faster in base classes.
+      const tsconfigRaw = { compilerOptions: { useDefineForClassFields: !path.startsWith(packageRoot) } }
       const loader: Loader = path.endsWith('x') ? 'tsx' : 'ts'
       return {
         contents: (
-          await transform(await readFile(path, 'utf8'), { loader, define, sourcefile: path, target: 'node20' })
+          await transform(await readFile(path, 'utf8'), {
+            loader,
+            define,
+            sourcefile: path,
+            target: 'node20',
+            tsconfigRaw,
+          })
         ).code,
       }
     })
@@ -43,13 +51,11 @@ const inPlace = (adapter: string): Plugin => ({
 })
 
 /**
- * Writes a program that serves the adapter. A check starts it hundreds of times, and a loader that compiles
- * TypeScript at each start would take about as long as the runtime itself.
+ * Writes `contents`, with the TypeScript that it imports, as a module that plain Node can run. A check starts an adapter
+ * hundreds of times, and a loader that compiles at each start would take about as long as the runtime itself.
  */
-export async function compile(adapter: string, name: string, packageFolders: string[], outfile: string): Promise<void> {
+export async function compile(contents: string, adapter: string, outfile: string): Promise<void> {
   const text = JSON.stringify
-  const contents = `import { serve } from ${text(ownModule('engine/process/serve'))}
-    serve(async () => (await import(${text(adapter)}))[${text(name)}], ${text(packageFolders)})`
   await build({
     stdin: { contents, resolveDir: dirname(adapter) },
     banner: { js: `const require = (await import('node:module')).createRequire(${text(adapter)})` },

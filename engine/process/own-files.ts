@@ -1,10 +1,8 @@
-import { dirname, extname, join } from 'node:path'
-import { fileURLToPath } from 'node:url'
+import { createRequire } from 'node:module'
+import { dirname, join } from 'node:path'
 
-const here = fileURLToPath(import.meta.url)
-const codeRoot = join(dirname(here), '../..')
+export const packageRoot: string = dirname(createRequire(import.meta.url).resolve('steerproof/package.json'))
+export const isCheckout: boolean = import.meta.url.endsWith('.ts')
 
-/** One of our modules: TypeScript in a checkout, JavaScript in the package. */
-export const ownModule = (path: string): string => join(codeRoot, path + extname(here))
-
-export const packageRoot: string = extname(here) === '.ts' ? codeRoot : dirname(codeRoot)
+/** One of our entry points: its source in a checkout, and its build in the package. */
+export const ownModule = (path: string): string => join(packageRoot, isCheckout ? `${path}.ts` : `dist/${path}.js`)

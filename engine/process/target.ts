@@ -9,7 +9,7 @@ import { quoted } from '../command-line.ts'
 import { type Loopback, loopback } from '../loopback/server.ts'
 import { Child, type Launch } from './child.ts'
 import { environmentIn } from './environment.ts'
-import { packageRoot } from './own-files.ts'
+import { ownModule, packageRoot } from './own-files.ts'
 import { ProcessHost, type ProcessOptions, targetFailure } from './process-host.ts'
 import { removeFolder, scratchFolder } from './scratch.ts'
 
@@ -118,6 +118,9 @@ export async function moduleTarget(
 ): Promise<Target> {
   const program = join(scratchFolder('adapter'), 'serve.mjs')
   const packageFolders = [process.cwd(), dirname(path), join(packageRoot, 'runtimes')]
-  await (await import('./compile.ts')).compile(path, name, packageFolders, program)
+  const text = JSON.stringify
+  const contents = `import { serve } from ${text(ownModule('engine/process/serve'))}
+    serve(async () => (await import(${text(path)}))[${text(name)}], ${text(packageFolders)})`
+  await (await import('./compile.ts')).compile(contents, path, program)
   return processTarget(id, quoted(id), { file: process.execPath, args: [program] }, options)
 }

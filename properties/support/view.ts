@@ -1,6 +1,6 @@
 import type { EventOf, History, HistoryEvent } from '../../model/history.ts'
 import { APPLIED, INPUT, isSameRecord, JOINED, REJECTED, SETTLED } from '../../model/records.ts'
-import type { Evidence, Input, LogRecord, Traits } from '../../model/vocabulary.ts'
+import type { Evidence, Input, LogRecord } from '../../model/vocabulary.ts'
 import type { ItemEvent } from '../../model/work-item.ts'
 import { advanceItem, type ItemStanding, NEW_ITEM } from './item.ts'
 import { type CallSeen, Sent } from './sent.ts'
@@ -28,6 +28,8 @@ export interface SessionSeen {
   /** By id: the one of them that the log is about. */
   logged: Map<string, Sent>
   committed: At<LogRecord>[]
+  requests: Seen<EventOf<'request'>>[]
+  effects: Seen<EventOf<'effect'>>[]
 }
 
 const isSameInput = (a: Input, b: Input): boolean =>
@@ -36,7 +38,7 @@ const isSameInput = (a: Input, b: Input): boolean =>
 /** A history, indexed once for all rules. It knows what happened, and nothing of what should have. */
 export class View {
   readonly history: History
-  readonly traits: Traits
+  readonly traits: History['traits']
   readonly inputs: Sent[] = []
   readonly sessions: Map<string, SessionSeen> = new Map()
   readonly appends: AppendSeen[] = []
@@ -67,6 +69,8 @@ export class View {
     const { events } = history
     for (let at = 0; at < events.length; at++) this.#take(events[at] as HistoryEvent, at)
     sight(this.requests, this.effects, this.#tokens)
+    for (const seen of this.requests) this.session(seen.event.session).requests.push(seen)
+    for (const seen of this.effects) this.session(seen.event.session).effects.push(seen)
   }
 
   shows(evidence: Evidence): boolean {
@@ -76,7 +80,7 @@ export class View {
   session(id: string): SessionSeen {
     let session = this.sessions.get(id)
     if (!session) {
-      session = { opened: undefined, ids: new Map(), logged: new Map(), committed: [] }
+      session = { opened: undefined, ids: new Map(), logged: new Map(), committed: [], requests: [], effects: [] }
       this.sessions.set(id, session)
     }
     return session

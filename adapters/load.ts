@@ -1,0 +1,31 @@
+import { statSync } from 'node:fs'
+import { resolve } from 'node:path'
+import type { TargetOptions } from '../engine/process/target.ts'
+import type { Target } from '../model/contract.ts'
+import { UsageError } from '../model/errors.ts'
+import { findBundled } from './index.ts'
+import { withRunner } from './with-runner.ts'
+
+/** A bundled name, the path of an adapter file, or a command that speaks the line protocol. */
+export type TargetName = string | { exec: string }
+
+export interface LoadOptions extends TargetOptions {
+  /** Put the reference runner in front of a runtime that has none, so that it can be given work items. */
+  runner?: boolean | undefined
+}
+
+async function loadBare(name: TargetName, options: TargetOptions): Promise<Target> {
+  const bundled = typeof name === 'string' ? await findBundled(name) : undefined
+  if (bundled) return bundled.load(options)
+  const { execTarget, moduleTarget } = await import('../engine/process/target.ts')
+  if (typeof name !== 'string') return execTarget(name.exec, options)
+  if (statSync(name, { throwIfNoEntry: false })?.isFile()) return moduleTarget(name, resolve(name), 'default', options)
+  throw new UsageError(
+    `there is no target "${name}". Give the path of an adapter file, or run "steerproof list targets".`,
+  )
+}
+
+export async function loadTarget(name: TargetName, options: LoadOptions = {}): Promise<Target> {
+  const target = await loadBare(name, options)
+  return options.runner && !target.runner ? withRunner(target) : target
+}

@@ -1,0 +1,9 @@
+import { merge } from '../../engine/merge.ts'
+import { loadResults } from '../../engine/result-files.ts'
+import { type BaselineFlags, baselines } from '../baselines.ts'
+import { finish, type OutputFlags } from '../output.ts'
+
+export async function run(paths: string[], flags: OutputFlags & BaselineFlags): Promise<void> {
+  const result = merge(await loadResults(paths), paths)
+  await finish(await (await baselines(flags, result.target))(result), flags)
+}

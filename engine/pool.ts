@@ -1,0 +1,22 @@
+import { join } from 'node:path'
+import { pathToFileURL } from 'node:url'
+import Tinypool from 'tinypool'
+import { isCheckout, ownModule } from './process/own-files.ts'
+
+/** A worker thread cannot load TypeScript on Node 20, so in a checkout its source is compiled first. */
+async function workerFile(): Promise<string> {
+  const source = ownModule('adapters/worker')
+  if (!isCheckout) return source
+  const file = join((await import('./process/scratch.ts')).scratchFolder('worker'), 'worker.mjs')
+  await (await import('./process/compile.ts')).compile(
+    `export { default } from ${JSON.stringify(source)}`,
+    source,
+    file,
+  )
+  return file
+}
+
+export async function startPool(threads: number): Promise<Tinypool> {
+  const filename = pathToFileURL(await workerFile()).href
+  return new Tinypool({ filename, minThreads: threads, maxThreads: threads, execArgv: [] })
+}

@@ -1,0 +1,26 @@
+import type { StoryLine } from '../../model/result.ts'
+import { html, type Markup } from './markup.ts'
+
+const LANES = ['sender', 'host', 'store', 'model', 'tool'] as const
+
+/** A row for each step, in the lane of its actor. A line down the side joins the steps that contradict each other. */
+export function timeline(story: readonly StoryLine[]): Markup {
+  const lanes: string[] = story.some(({ lane }) => lane === 'platform') ? ['platform', ...LANES] : [...LANES]
+  const first = story.findIndex(({ shows }) => shows)
+  const last = story.findLastIndex(({ shows }) => shows)
+  const rows = story.map(({ lane, text, shows }, at) => {
+    const classes = [
+      lane === 'fault' && 'fault',
+      shows && 'cited',
+      at > first && at <= last && 'from-above',
+      at >= first && at < last && 'to-below',
+    ]
+    const column = lane === 'fault' ? '2 / -1' : `${lanes.indexOf(lane) + 2}`
+    return html`<li class="${classes.filter(Boolean).join(' ')}"><span class="step">${at + 1}</span><span class="event" style="--column: ${column}"><span class="lane">${lane}</span> ${text}</span></li>`
+  })
+  const widths = lanes.map(
+    (lane) => `minmax(0, ${story.some((line) => line.lane === lane) ? (lane === 'store' ? 3 : 2) : 0.7}fr)`,
+  )
+  return html`<div class="timeline" style="--lanes: ${widths.join(' ')}">
+<div class="lanes" aria-hidden="true"><span></span>${lanes.map((lane) => html`<span>${lane}</span>`)}</div><ol>${rows}</ol></div>`
+}

@@ -1,0 +1,38 @@
+import junit, { type Builder } from 'junit-report-builder'
+import type { Result } from '../model/result.ts'
+import { certificateOf } from './certificate.ts'
+import { failureInText, failuresOf } from './failures.ts'
+import { plain, plainLines, standingOf, statusInWords } from './words.ts'
+
+/** A suite for each result, and a case for each rule. What makes a run incomplete is an error, never a skip. */
+export function junitReport(results: readonly Result[]): string {
+  // The package's types describe a default export, and its module is the builder itself.
+  const builder = (junit as unknown as Builder).newBuilder()
+  for (const result of results) {
+    const className = plain(result.target)
+    const suite = builder.testSuite().name(`steerproof ${result.command} ${className}`)
+    for (const [label, value] of certificateOf(result)) suite.property(label, plain(value))
+    const failures = failuresOf(result)
+    for (const rule of result.rules) {
+      const test = suite.testCase().className(className).name(plain(rule.id))
+      const standing = standingOf(rule, result)
+      const failure = failures.find((other) => other.rule === rule)
+      const message = plain(rule.finding ?? statusInWords(rule))
+      if (standing === 'fails')
+        test.failure(message, rule.status).stacktrace(failure ? failureInText(failure) : message)
+      else if (standing === 'open') test.error(message, rule.status)
+      else if (standing === 'excused')
+        test.skipped().standardOutput(failure ? `${message}\n${failureInText(failure)}` : message)
+    }
+    const isUnexplained =
+      result.verdict === 'incomplete' && !result.rules.some((rule) => standingOf(rule, result) === 'open')
+    if (result.problems.length > 0 || isUnexplained) {
+      suite
+        .testCase()
+        .className(className)
+        .name('the run is complete')
+        .error(plainLines(result.problems.join('\n') || 'no rule is claimed'))
+    }
+  }
+  return `${builder.build()}\n`
+}

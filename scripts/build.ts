@@ -1,0 +1,28 @@
+import { execFileSync } from 'node:child_process'
+import { rmSync } from 'node:fs'
+import { build } from 'esbuild'
+
+const ADAPTERS = ['worker', 'reference-process', 'pi', 'langgraph', 'codex', 'opencode', 'opencode-v1']
+
+rmSync('dist', { recursive: true, force: true })
+await build({
+  // Besides the public ones, the modules that the engine starts by path.
+  entryPoints: [
+    'index',
+    'vitest',
+    'cli/main',
+    'engine/adapter',
+    'engine/process/serve',
+    ...ADAPTERS.map((name) => `adapters/${name}`),
+  ].map((path) => `${path}.ts`),
+  outdir: 'dist',
+  outbase: '.',
+  chunkNames: 'chunks/[name]-[hash]',
+  bundle: true,
+  splitting: true,
+  packages: 'external',
+  platform: 'node',
+  format: 'esm',
+  target: 'node20',
+})
+execFileSync('npx', ['tsc', '-p', 'tsconfig.build.json'], { stdio: 'inherit' })

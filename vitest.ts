@@ -1,0 +1,67 @@
+import { readdirSync } from 'node:fs'
+import { join } from 'node:path'
+import { beforeAll, describe, test } from 'vitest'
+import { type LoadOptions, loadTarget, type TargetName } from './adapters/load.ts'
+import { against, loadBaseline } from './engine/baseline.ts'
+import { type CheckOptions, check } from './engine/check.ts'
+import { docketFor } from './engine/claims.ts'
+import { replay } from './engine/replay.ts'
+import { loadScenario } from './engine/scenario-files.ts'
+import type { Result } from './model/result.ts'
+import { failureInText, failuresOf } from './reports/failures.ts'
+import { terminalReport } from './reports/terminal.ts'
+import { plain, plainLines, standingOf, statusInWords, verdictInWords } from './reports/words.ts'
+
+export interface ConformanceOptions extends CheckOptions, LoadOptions {
+  /** The path of a baseline. */
+  baseline?: string
+  /** A folder of saved counterexamples. Each becomes a test that it no longer breaks its rule. */
+  regressions?: string
+}
+
+/** A check bounds its own time, and the time that it waits for a target. */
+const NO_TIMEOUT = 0
+
+/** Runs one check, and registers a test for each rule. A rule that the target does not claim is skipped. */
+export function conformance(name: TargetName, options: ConformanceOptions = {}): void {
+  const id = typeof name === 'string' ? name : name.exec
+  const invocation = { program: 'npx steerproof', targetArgs: [typeof name === 'string' ? '--target' : '--exec', id] }
+
+  describe(`steerproof ${id}`, () => {
+    let result: Result
+    beforeAll(async () => {
+      const baseline = options.baseline === undefined ? undefined : await loadBaseline(options.baseline, id)
+      result = await check(await loadTarget(name, { runner: options.profile === 'work-item', ...options }), {
+        invocation,
+        ...options,
+      })
+      if (baseline) result = against(result, baseline)
+      if (result.problems.length > 0) throw new Error(plainLines(result.problems.join('\n')))
+      if (!result.rules.some(({ claimed }) => claimed)) throw new Error(verdictInWords(result))
+    }, NO_TIMEOUT)
+
+    for (const [at, { id: rule }] of docketFor([], options).rules.entries()) {
+      test(rule, ({ skip }) => {
+        const judged = result.rules[at] as Result['rules'][number]
+        const standing = standingOf(judged, result)
+        if (standing === 'excused') skip(statusInWords(judged))
+        if (standing === 'holds') return
+        const failure = failuresOf(result).find((other) => other.rule === judged)
+        throw new Error(failure ? `${plain(judged.finding ?? '')}\n${failureInText(failure)}` : statusInWords(judged))
+      })
+    }
+  })
+
+  const folder = options.regressions
+  if (folder === undefined) return
+  describe(`steerproof ${id}, saved counterexamples`, () => {
+    for (const file of readdirSync(folder).filter((each) => each.endsWith('.json'))) {
+      test(file, { timeout: NO_TIMEOUT }, async () => {
+        const scenario = await loadScenario(join(folder, file))
+        const target = await loadTarget(name, { ...options, runner: scenario.item !== undefined })
+        const played = await replay(target, scenario, { rules: scenario.rule ? [scenario.rule] : undefined })
+        if (played.verdict !== 'pass') throw new Error(terminalReport(played, false))
+      })
+    }
+  })
+}
