@@ -32,7 +32,7 @@ export interface CheckOptions extends ClaimOptions {
   onProgress?: ((tally: Readonly<Tally>) => void) | undefined
 }
 
-export const DEFAULT_RUNS = 1000
+export const DEFAULT_RUNS = 800
 const DEFAULT_SECONDS = 60
 /** The drawn scenarios among which the search of a real process chooses. */
 const CANDIDATES = 3000

@@ -29,7 +29,7 @@ export class Units {
   /** Each depends on the seed and its number alone, so workers and shards can share them out in any way. */
   get(unit: number): Unit {
     const path = this.paths[unit]
-    if (path) return { scenario: path, faults: ['fail', 'hold', 'tear'] }
+    if (path) return { scenario: path, faults: ['fail', 'fail-once', 'cut', 'hold', 'tear', 'pause'] }
     const seed = (Math.imul(this.seed, 0x9e3779b1) + Math.imul(unit, 0x85ebca6b)) | 0
     const [scenario] = fc.sample(this.#arbitrary, { seed, numRuns: 1 }) as [Scenario]
     return { scenario, faults: ['fail', 'tear'] }

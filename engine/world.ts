@@ -165,7 +165,9 @@ export class World {
 
   poison(input: string): void {
     const { progress } = this
-    const limit = this.stage.target.traits.attempts ?? DEFAULT_ATTEMPTS
+    // Inputs with equal text cannot be told apart in a request, and each has its own attempts.
+    const twins = this.stage.steps.filter((step) => step.do === 'send' && step.like !== undefined).length
+    const limit = (this.stage.target.traits.attempts ?? DEFAULT_ATTEMPTS) * (1 + twins)
     progress.poisonings = [...progress.poisonings, input]
     this.crash('poison')
     if (progress.poisonings.filter((other) => other === input).length <= limit) return

@@ -103,5 +103,4 @@ export const RUN_CUES: Cues = {
   'NEXT noTimeLeft': (draft) => pass(draft.update(), 46 * 60_000),
   'NEXT tooLarge': (draft) => moved(draft, { large: true }),
   'ANSWER provenanceRefused': (draft) => Object.assign(draft.lastUpdate ?? {}, { sender: 'mallory' }),
-  'ANSWER absorbedAny': (draft) => moved(draft),
 }

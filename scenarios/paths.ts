@@ -4,7 +4,7 @@ import type { Chart, ChartEvent } from '../model/chart.ts'
 import { inputChart } from '../model/charts/input.ts'
 import { sessionChart } from '../model/charts/session.ts'
 import { runChart } from '../model/charts/work-item.ts'
-import type { Scenario } from '../model/scenario.ts'
+import type { Scenario, Step } from '../model/scenario.ts'
 import { type Cues, INPUT_CUES, RUN_CUES, SESSION_CUES } from './cues.ts'
 import { Draft } from './draft.ts'
 
@@ -13,6 +13,7 @@ const MAX_STATES = 10_000
 interface Hop {
   event: ChartEvent
   source: string
+  transition?: string | undefined
 }
 
 const keyOf = (snapshot: AnyMachineSnapshot | undefined): string => JSON.stringify(snapshot?.value)
@@ -44,7 +45,14 @@ export function chartPaths(chart: Chart): Hop[][] {
   )
   return adjacencyMapToArray(getAdjacencyMap(chart.machine, options)).map(({ state, event }) => {
     const source = keyOf(state as AnyMachineSnapshot)
-    return [...(ways.get(source) ?? []), { event: event as ChartEvent, source }]
+    return [
+      ...(ways.get(source) ?? []),
+      {
+        event: event as ChartEvent,
+        source,
+        transition: chart.stateOf(state as AnyMachineSnapshot).derive(event as ChartEvent).transitions[0],
+      },
+    ]
   })
 }
 
@@ -54,12 +62,39 @@ function scenarioOf(path: Hop[], cues: Cues): Scenario {
   return draft.scenario
 }
 
-/** One scenario for each edge of the charts' graphs, without repeats. */
+/**
+ * A shortest path has nothing in the way, so nothing there can be dropped, passed or mixed up. This is the same path
+ * with other input waiting in its turn, and with each of its own inputs sent again at the end.
+ */
+function crowded(scenario: Scenario): Scenario[] {
+  const [first, ...rest] = scenario.steps
+  if (scenario.item) return [{ ...scenario, steps: [...scenario.steps, { do: 'forge', by: 'agent', at: 'model' }] }]
+  if (first?.do !== 'send' || first.plan?.includes('poison')) return []
+  const waiting = (['followUp', 'steer', 'steer'] as const).map(
+    (kind, at): Step => ({ do: 'send', id: `more-${at + 1}`, kind, at: 'model' }),
+  )
+  const again = scenario.steps.flatMap((step): Step[] =>
+    step.do === 'send' && step !== first ? [{ do: 'resend', id: step.id }] : [],
+  )
+  return [{ ...scenario, steps: [first, ...waiting, ...rest, ...again] }]
+}
+
+/** One scenario for each edge of the charts' graphs, and a crowded one for each transition, without repeats. */
 export function pathScenarios(): Scenario[] {
-  const scenarios = [
-    ...chartPaths(sessionChart as Chart).map((path) => scenarioOf(path, SESSION_CUES)),
-    ...chartPaths(inputChart as unknown as Chart).map((path) => scenarioOf(path, INPUT_CUES)),
-    ...chartPaths(runChart as Chart).map((path) => scenarioOf(path, RUN_CUES)),
-  ].filter(({ steps }) => steps.length > 0)
+  const charts = [
+    [sessionChart, SESSION_CUES],
+    [inputChart, INPUT_CUES],
+    [runChart, RUN_CUES],
+  ] as unknown as [Chart, Cues][]
+  const scenarios = charts
+    .flatMap(([chart, cues]) => {
+      const paths = chartPaths(chart)
+      const byTransition = new Map(paths.toReversed().map((path) => [path.at(-1)?.transition, path]))
+      return [
+        ...paths.map((path) => scenarioOf(path, cues)),
+        ...[...byTransition.values()].flatMap((path) => crowded(scenarioOf(path, cues))),
+      ]
+    })
+    .filter(({ steps }) => steps.length > 0)
   return [...new Map(scenarios.map((scenario) => [JSON.stringify(scenario), scenario])).values()]
 }

@@ -44,7 +44,7 @@ export function drawItemScenario(dice: Dice): Scenario {
     'model',
     ...dice.some<Moment>(['model', 'platform', 'platform', 'tool', 'rest', 'now', 'write'], 0.4),
   ]
-  const actions = ['update', 'update', 'poll', ...dice.some(['forge', 'late', 'restart'], 0.3)]
+  const actions = ['update', 'update', 'poll', ...dice.some(['forge', 'forge', 'late', 'restart'], 0.3)]
   const losses = [undefined, undefined, ...dice.some(['steer', 'ack'] as const, 0.35)]
   const steps: Step[] = []
   for (let left = 2 + dice.upTo(4); left > 0; left--) {

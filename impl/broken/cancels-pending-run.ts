@@ -2,7 +2,7 @@ import type { Variant } from '../design.ts'
 import { runActions, steeringRunner } from '../runner/design.ts'
 
 export const cancelsPendingRun: Variant = {
-  says: 'A run that has absorbed updates cancels the pending run, and writes no receipt.',
+  says: 'A run cancels the pending run, and writes no receipt.',
   breaks: 'run-only-polls',
   runner: {
     ...steeringRunner,

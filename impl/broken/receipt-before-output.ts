@@ -1,5 +1,5 @@
 import type { Variant } from '../design.ts'
-import { runActions, runFacts, steeringRunner } from '../runner/design.ts'
+import { runActions, steeringRunner } from '../runner/design.ts'
 
 export const receiptBeforeOutput: Variant = {
   says: 'The receipt is written before the output is published.',
@@ -8,8 +8,7 @@ export const receiptBeforeOutput: Variant = {
     ...steeringRunner,
     actions: {
       ...runActions,
-      publish: (runner) =>
-        runFacts.absorbedAny(runner) ? runActions.writeReceipt(runner) : runActions.publish(runner),
+      publish: runActions.writeReceipt,
       writeReceipt: runActions.publish,
     },
   },

@@ -63,7 +63,6 @@ export const runFacts: RunnerDesign['facts'] = {
   tooLarge: (runner) =>
     Buffer.byteLength(runner.design.parts.envelope(batchOf(runner))) > runner.design.parts.maxSteerBytes,
   provenanceRefused: ({ answer }) => answer.allowed !== true,
-  absorbedAny: ({ memory }) => memory.absorbed.length > 0,
 }
 
 export const runActions: RunnerDesign['actions'] = {
@@ -107,7 +106,8 @@ export const runActions: RunnerDesign['actions'] = {
     runner.io.note({ type: 'acknowledged', updates })
   },
   publish: ({ memory, io }) => io.ask({ type: 'publish', output: memory.output }),
-  writeReceipt: ({ memory, io }) => io.ask({ type: 'receipt', covers: [...memory.absorbed] }),
+  // With its own updates in it, a run that crashes before it is marked as over skips when it is started again.
+  writeReceipt: ({ memory, io }) => io.ask({ type: 'receipt', covers: [...memory.run.standsFor, ...memory.absorbed] }),
   finish: ({ io }, outcome) => io.ask({ type: 'finish', outcome } as Op),
 }
 

@@ -36,7 +36,6 @@ export type RunGuard =
   | 'noTimeLeft'
   | 'tooLarge'
   | 'provenanceRefused'
-  | 'absorbedAny'
 
 export type RunAction =
   | 'announceWork'
@@ -123,10 +122,7 @@ export const runChart: RunChart = new Chart<RunEvent, RunGuard, RunAction>({
         },
       },
     },
-    publishing: {
-      id: 'publishing',
-      on: { ANSWER: [{ guard: 'absorbedAny', target: 'receipting', actions: 'writeReceipt' }, finish('worked')] },
-    },
+    publishing: { id: 'publishing', on: { ANSWER: { target: 'receipting', actions: 'writeReceipt' } } },
     receipting: { on: { ANSWER: finish('worked') } },
     finished: { id: 'finished' },
   },
