@@ -13,7 +13,7 @@ import { type Search, sweepUnits } from './search.ts'
 import { Theatre } from './stage.ts'
 import { survey } from './survey.ts'
 import { emptyTally, type Tally } from './tally.ts'
-import { Units } from './units.ts'
+import { DEFAULT_RUNS, Units } from './units.ts'
 import { observable, resultOf, verdictOf } from './verdict.ts'
 
 export interface CheckOptions extends ClaimOptions {
@@ -32,7 +32,6 @@ export interface CheckOptions extends ClaimOptions {
   onProgress?: ((tally: Readonly<Tally>) => void) | undefined
 }
 
-export const DEFAULT_RUNS = 800
 const DEFAULT_SECONDS = 60
 /** The drawn scenarios among which the search of a real process chooses. */
 const CANDIDATES = 3000

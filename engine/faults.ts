@@ -33,7 +33,8 @@ function matches({ at, input, record }: Fault, point: Point): boolean {
   if (!point.records) return record === undefined && input === point.input
   return point.records.some(
     (candidate) =>
-      (record ?? candidate.type) === candidate.type && (input === undefined || input === subjectOf(candidate)),
+      (record ?? candidate.type) === candidate.type &&
+      (input === undefined || input === (subjectOf(candidate) ?? point.input)),
   )
 }
 
@@ -74,7 +75,7 @@ export class FaultPlan {
   /** Names the current point by input and record, so that the fault also lands on another target. */
   name(fault: FaultKind, point: Point): Fault {
     const record = point.records && tellingRecord(point.records)
-    const input = record ? subjectOf(record) : point.input
+    const input = (record && subjectOf(record)) ?? point.input
     const named: Fault = { fault, at: point.kind }
     if (input !== undefined) named.input = input
     if (record) named.record = record.type

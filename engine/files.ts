@@ -1,5 +1,5 @@
-import { createReadStream } from 'node:fs'
-import { mkdir, stat } from 'node:fs/promises'
+import { createReadStream, statSync } from 'node:fs'
+import { mkdir, stat, writeFile } from 'node:fs/promises'
 import { dirname } from 'node:path'
 import { createInterface } from 'node:readline'
 import { Readable } from 'node:stream'
@@ -16,7 +16,9 @@ const VERSION = 1
 export async function writeText(path: string, text: string): Promise<void> {
   try {
     await mkdir(dirname(path), { recursive: true })
-    await writeFileAtomic(path, text)
+    // To rename a file over a pipe or a device, such as /dev/null, would replace it.
+    const isSpecial = statSync(path, { throwIfNoEntry: false })?.isFile() === false
+    await (isSpecial ? writeFile(path, text) : writeFileAtomic(path, text))
   } catch (error) {
     throw new UsageError(`cannot write ${path}: ${messageOf(error)}. Choose a place that you can write to.`)
   }

@@ -44,6 +44,8 @@ export class WriteGate extends Gate {
     super('before-commit', link, session)
     this.append = `${link.number}.${write}`
     this.records = records
+    // The appends of an opaque store name no input, so they are counted from the last call.
+    this.input = link.world.client.sent?.input.id
     this.isAtomic = !canTear
     this.#then = then
     link.world.record({ type: 'append', append: this.append, host: link.number, session, records })
@@ -69,6 +71,7 @@ export class AckGate extends Gate {
 
   constructor(write: WriteGate, refused: string | undefined, then: Then<'written'>) {
     super('after-commit', write.link, write.session)
+    this.input = write.input
     this.records = write.records
     this.isInstant = write.isTorn
     this.isDecided = write.isTorn || refused !== undefined

@@ -3,7 +3,7 @@ import type { Scenario } from '../model/scenario.ts'
 import type { Break, Rule } from '../properties/support/rule.ts'
 import { View } from '../properties/support/view.ts'
 import { ScenarioArbitrary } from '../scenarios/arbitrary.ts'
-import { stepsIn } from '../scenarios/simpler.ts'
+import { cutDownTo, stepsIn } from '../scenarios/simpler.ts'
 import type { Play } from './play.ts'
 import type { Theatre } from './stage.ts'
 import { sweep } from './sweep.ts'
@@ -29,10 +29,34 @@ async function sweepFor(theatre: Theatre, scenario: Scenario, rule: Rule): Promi
   return witness
 }
 
+/** A real process has time for few tries, so the first ones are bold: only the inputs that the finding or a fault names. */
+async function guess(
+  theatre: Theatre,
+  rule: Rule,
+  { play, finding }: Witness,
+  isOver: () => boolean,
+): Promise<Witness | undefined> {
+  if (theatre.target.crashes === 'simulated') return undefined
+  const called = finding.events
+    .map((at) => play.events[at])
+    .flatMap((event) => (event?.type === 'call' ? [event.input.id] : []))
+  const named = [...called, ...finding.message.split(/[ ,]/), ...play.landed.flatMap(({ input }) => input ?? [])]
+  for (const scenario of cutDownTo(play.played, named)) {
+    const witness =
+      !isOver() &&
+      (await theatre.play(scenario).then(
+        (played) => witnessIn(played, rule),
+        () => undefined,
+      ))
+    if (witness) return witness
+  }
+  return undefined
+}
+
 /** The smallest play that fast-check finds to break the rule, starting from one that does. */
 export async function shrink(theatre: Theatre, rule: Rule, start: Witness, isOver: () => boolean): Promise<Witness> {
-  let best = start
-  const first = start.play.played
+  let best = (await guess(theatre, rule, start, isOver)) ?? start
+  const first = best.play.played
   const holds = async (scenario: Scenario): Promise<boolean> => {
     if (scenario === first) return false
     if (isOver()) return true

@@ -32,10 +32,10 @@ const receiptInWords = ({ status, reason, duplicate }: Receipt): string =>
   `${status}${reason ? ` (${reason})` : ''}${duplicate ? ', as a duplicate' : ''}`
 
 function callInWords({ input, via }: EventOf<'call'>, isRepeat: boolean): string {
-  const { sender, kind, id, session, fields, target, turn } = input
+  const { sender, kind, id, session, fields, target, turn, token } = input
   return [
-    `${sender} sends ${kind} ${id}`,
-    isRepeat && ' again',
+    `${sender} sends ${kind === 'followUp' ? 'follow-up' : kind} ${id}`,
+    isRepeat && (token.endsWith('~changed]]') ? ' again, with another payload' : ' again'),
     target && ` of ${target}`,
     turn && ` for the turn of ${turn}`,
     session !== 'main' && ` to session ${session}`,

@@ -6,6 +6,8 @@ import { ScenarioArbitrary } from '../scenarios/arbitrary.ts'
 import { fitTo } from '../scenarios/fit.ts'
 import { pathScenarios } from '../scenarios/paths.ts'
 
+export const DEFAULT_RUNS = 800
+
 export interface Unit {
   scenario: Scenario
   /** What its sweep tries at each point, besides a crash. */

@@ -18,8 +18,14 @@ function judgeByRestart({ inputs, requests, endAt }: View): Finding {
   if (endAt === undefined || inputs.some(({ input }) => input.kind === 'reset' || input.kind === 'cancel'))
     return undefined
   const lastAsked = new Map(requests.map(({ at, event }) => [event.session, at]))
-  return forAll(inputs, ({ input, acceptedAt, endedAt, lastSeenAt, namesakes, trail }) => {
-    if (acceptedAt === undefined || endedAt !== undefined || !isMessage(input) || namesakes.length > 1) return undefined
+  return forAll(inputs, ({ input, acceptedAt, endedAt, lastSeenAt, namesakes, variants, trail }) => {
+    if (
+      acceptedAt === undefined ||
+      endedAt !== undefined ||
+      !isMessage(input) ||
+      namesakes.length + variants.length > 2
+    )
+      return undefined
     const crashAt = trail.find(({ at, mark }) => mark === 'crashed' && at > acceptedAt)?.at
     const askedAt = lastAsked.get(input.session) ?? -1
     if (crashAt === undefined || askedAt < crashAt) return undefined

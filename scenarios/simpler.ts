@@ -55,6 +55,16 @@ export function* simpler(scenario: Scenario): Generator<Scenario> {
   }
 }
 
+/** The scenario with these inputs alone, and then also with its first step and its restarts. */
+export function cutDownTo(scenario: Scenario, ids: readonly string[]): Scenario[] {
+  const named = scenario.steps.filter((step) => 'id' in step && ids.includes(step.id))
+  const more = scenario.steps.filter((step, at) => at === 0 || step.do === 'restart' || named.includes(step))
+  const cuts = more.length > named.length ? [named, more] : [named]
+  return cuts
+    .filter(({ length }) => length > 0 && length < scenario.steps.length)
+    .map((steps) => ({ ...scenario, steps }))
+}
+
 /** Client calls and faults. */
 export const stepsIn = ({ steps, faults = [] }: Scenario): number =>
   steps.filter((step) => step.do !== 'pass' || step.fail).length + faults.length

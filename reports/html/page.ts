@@ -26,7 +26,7 @@ async function failure(result: Result, at: number, { rule, story, replay, path }
   return html`<section class="failure" id="${anchorOf(at, rule)}">
 <h3 class="${standingOf(rule, result)}">${rule.finding}</h3>
 <p><code>${rule.id}</code> on <code>${result.target}</code>${rule.claimed ? '' : ', which does not promise this'}. The rule: ${rule.says}</p>
-<p class="soft">Time runs down the page. The joined steps are the ones that break the rule.</p>
+<p class="soft">Time runs down the page. The joined steps are the ones that break the rule. What is committed to the store outlives a crash; nothing else does.</p>
 ${timeline(story)}
 ${recurred && html`<p class="soft">Recurred in ${recurred.times} of ${counted(recurred.of, 'replay')}.</p>`}
 ${replay && html`<p>Replay: <code>${replay}</code></p>`}

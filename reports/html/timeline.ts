@@ -19,7 +19,8 @@ export function timeline(story: readonly StoryLine[]): Markup {
     return html`<li class="${classes.filter(Boolean).join(' ')}"><span class="step">${at + 1}</span><span class="event" style="--column: ${column}"><span class="lane">${lane}</span> ${text}</span></li>`
   })
   const widths = lanes.map(
-    (lane) => `minmax(0, ${story.some((line) => line.lane === lane) ? (lane === 'store' ? 3 : 2) : 0.7}fr)`,
+    (lane) =>
+      `minmax(0, ${story.some((line) => line.lane === lane) ? (lane === 'store' || lane === 'sender' ? 3 : 2) : 0.7}fr)`,
   )
   return html`<div class="timeline" style="--lanes: ${widths.join(' ')}">
 <div class="lanes" aria-hidden="true"><span></span>${lanes.map((lane) => html`<span>${lane}</span>`)}</div><ol>${rows}</ol></div>`
