@@ -1,0 +1,55 @@
+import { cpus } from 'node:os'
+import { program } from 'commander'
+import { scratchFolder } from '../engine/process/scratch.ts'
+import { finds } from './finds.ts'
+import { htmlGrowth, judgeGrowth, recoveryGrowth, replayVsNode } from './growth.ts'
+import { type Measured, proveVsSpin, proveVsXstateGraph, sweepVsStock, twoWorkers } from './ratios.ts'
+import { langgraphVsBare, piVsBare } from './runtimes.ts'
+
+const RATIOS: Record<string, (cwd: string) => Promise<Measured>> = {
+  sweepVsStock,
+  proveVsXstateGraph,
+  proveVsSpin,
+  twoWorkers,
+  replayVsNode,
+  judgeGrowth,
+  htmlGrowth,
+  recoveryGrowth,
+}
+
+/** These need "npm run runtimes", so they are measured only by name. */
+const ON_REQUEST: typeof RATIOS = { piVsBare, langgraphVsBare }
+
+program
+  .description('Measures the built package against its baselines. It needs spin and a C compiler.')
+  .argument(
+    '[names...]',
+    `only these: ${Object.keys({ ...RATIOS, ...ON_REQUEST }).join(', ')}; or "finds", for the time to find each broken runtime`,
+  )
+  .option('--json', 'print one object')
+  .parse()
+
+const rounded = (_key: string, value: unknown): unknown =>
+  typeof value === 'number' && !Number.isInteger(value) ? Number(value.toPrecision(3)) : value
+const cwd = scratchFolder('bench')
+const ratios: Record<string, number> = {}
+const details: Record<string, object> = {}
+for (const name of program.args.length > 0 ? program.args : Object.keys(RATIOS)) {
+  if (name === 'finds') Object.assign(details, await finds())
+  else {
+    const { ratio, ...figures } = await (
+      RATIOS[name] ??
+      ON_REQUEST[name] ??
+      program.error(`there is no benchmark "${name}"`)
+    )(cwd)
+    ratios[name] = ratio
+    details[name] = figures
+  }
+}
+const machine = `${cpus().length} cores of ${cpus()[0]?.model}, Node ${process.versions.node}`
+if (program.opts().json) console.log(JSON.stringify({ ...ratios, details, machine }, rounded, 2))
+else {
+  for (const [name, figures] of Object.entries(details))
+    console.log(name.padEnd(32), ratios[name]?.toPrecision(3) ?? '', JSON.stringify(figures, rounded))
+  console.log(machine)
+}

@@ -1,0 +1,116 @@
+import { referenceTarget } from '../adapters/reference.ts'
+import { AdmissionSpace } from '../engine/prove/admission.ts'
+import type { AdmissionCharts } from '../engine/prove/admission-model.ts'
+import { explore } from '../engine/prove/explore.ts'
+import { Theatre } from '../engine/stage.ts'
+import { sweep } from '../engine/sweep.ts'
+import { count, emptyTally, type Tally } from '../engine/tally.ts'
+import { Units } from '../engine/units.ts'
+import { reference } from '../impl/design.ts'
+import type { Result } from '../model/result.ts'
+import type { Scenario } from '../model/scenario.ts'
+import { RULES } from '../properties/index.ts'
+import { expectSame, medianSeconds, steerproof, timed } from './measure.ts'
+import { promelaOf } from './promela.ts'
+import { statesBySpin } from './spin.ts'
+import { stockSweep } from './stock.ts'
+import { statesByXstateGraph, withoutTables } from './xstate-graph.ts'
+
+export interface Measured {
+  ratio: number
+  [figure: string]: number
+}
+
+const ADMISSION_RULES = RULES.filter(({ check }) => check)
+const charts: AdmissionCharts = reference
+
+async function ourSweep(scenarios: readonly Scenario[], tally: Tally): Promise<void> {
+  const theatre = new Theatre(referenceTarget('reference'))
+  for (const scenario of scenarios) {
+    await sweep(
+      await theatre.stage(scenario),
+      { faults: [] },
+      (play, branch, isShared) => void count(tally, RULES, 0, play, branch, isShared),
+    )
+  }
+}
+
+export async function sweepVsStock(): Promise<Measured> {
+  const units = new Units(referenceTarget('reference').traits, 20_270)
+  // The runner keeps its place in the chart as a number, so it cannot run on a live actor.
+  const drawn = Array.from({ length: 460 }, (_, at) => units.get(units.paths.length + at).scenario).filter(
+    ({ item }) => !item,
+  )
+  const [scenarios, others] = [drawn.slice(0, 80), drawn.slice(80)]
+  await ourSweep(others, emptyTally())
+  await stockSweep(others.slice(0, 10), emptyTally())
+  const [ours, stock] = [emptyTally(), emptyTally()]
+  const [ourSeconds] = await timed(() => ourSweep(scenarios, ours))
+  const [stockSeconds] = await timed(() => stockSweep(scenarios, stock))
+  const { crashPoints, shared } = ours
+  expectSame('crash points', crashPoints, stock.crashPoints)
+  expectSame(
+    'findings',
+    RULES.map(({ id }) => ours.rules[id]),
+    RULES.map(({ id }) => stock.rules[id]),
+  )
+  return {
+    ratio: stockSeconds / ourSeconds,
+    crashPoints,
+    recoveries: crashPoints - shared,
+    oursPerSecond: crashPoints / ourSeconds,
+    stockPerSecond: crashPoints / stockSeconds,
+  }
+}
+
+const unreduced = async (inputs: number): Promise<number> =>
+  (await explore(new AdmissionSpace(charts, inputs, ADMISSION_RULES, false), { maxBytes: 2 ** 33 })).states
+
+export async function proveVsXstateGraph(): Promise<Measured> {
+  const states = await unreduced(3)
+  const ourSeconds = await medianSeconds(3, () => unreduced(3))
+  const [graphSeconds, graphStates] = await timed(() => statesByXstateGraph(withoutTables(charts), 3))
+  const [graphOnOurTablesSeconds] = await timed(() => statesByXstateGraph(charts, 3))
+  expectSame('states', states, graphStates)
+  return { ratio: graphSeconds / ourSeconds, states, ourSeconds, graphSeconds, graphOnOurTablesSeconds }
+}
+
+export async function proveVsSpin(cwd: string): Promise<Measured> {
+  const prove = async (...more: string[]): Promise<Result> =>
+    JSON.parse(
+      await steerproof(
+        cwd,
+        'prove',
+        '--inputs',
+        '4',
+        '--rule',
+        ADMISSION_RULES.map(({ id }) => id).join(),
+        '--json',
+        ...more,
+      ),
+    )
+  const promela = promelaOf(charts, ADMISSION_RULES, 4)
+  const [spinSeconds, states] = await timed(() => statesBySpin(promela, cwd))
+  const [ourSeconds, reduced] = await timed(() => prove())
+  const [unreducedSeconds, whole] = await timed(() => prove('--no-symmetry'))
+  expectSame('states', states, whole.states)
+  expectSame('verdict', ['pass', 'pass'], [reduced.verdict, whole.verdict])
+  return {
+    ratio: spinSeconds / ourSeconds,
+    states,
+    reducedStates: reduced.states ?? 0,
+    ourSeconds,
+    unreducedSeconds,
+    spinSeconds,
+  }
+}
+
+export async function twoWorkers(cwd: string): Promise<Measured> {
+  const check = (workers: string): Promise<string> =>
+    steerproof(cwd, 'check', 'broken/requeue-at-back', '--runs', '6000', '--workers', workers, '--json')
+  const [oneSeconds, one] = await timed(() => check('1'))
+  const [twoSeconds, two] = await timed(() => check('2'))
+  expectSame('their results', one === two, true)
+  const { crashPoints, recoveries } = JSON.parse(two) as Result
+  return { ratio: oneSeconds / twoSeconds, oneSeconds, twoSeconds, crashPoints, recoveries }
+}
