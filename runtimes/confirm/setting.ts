@@ -1,0 +1,68 @@
+import { spawn } from 'node:child_process'
+import { setTimeout as sleep } from 'node:timers/promises'
+import { fileURLToPath } from 'node:url'
+import { loopback } from '../../engine/loopback/server.ts'
+import { environmentIn } from '../../engine/process/environment.ts'
+import type { Program } from '../../engine/process/programs.ts'
+import { killGroup, scratchFolder, watchGroup } from '../../engine/process/scratch.ts'
+import type { ModelRequest } from '../../model/vocabulary.ts'
+
+// These scripts confirm findings with no adapter, engine or rule. They share only the loopback model and a scratch home.
+
+const server = await loopback()
+export const home: string = scratchFolder('confirm')
+export const requests: ModelRequest[] = []
+
+/** The model says "Done." at once, unless the last message asks it to hang. */
+export const { urls } = server.route(home, () => ({
+  fail(what) {
+    throw new Error(what)
+  },
+  relay(ask, answer) {
+    if (ask.type !== 'model') return
+    requests.push(ask.request)
+    if (!ask.request.messages.at(-1)?.text.includes('HANG')) answer({ text: 'Done.', calls: [] } as never)
+  },
+}))
+
+export const environment = (more: Record<string, string>): NodeJS.ProcessEnv => environmentIn(home, server.origin, more)
+export const installed = (path: string): string => fileURLToPath(new URL(`../node_modules/${path}`, import.meta.url))
+
+export function start(
+  file: string,
+  args: string[],
+  env: Record<string, string>,
+): Program & { crash(): Promise<unknown> } {
+  const program = spawn(file, args, {
+    cwd: home,
+    env: environment(env),
+    detached: true,
+    stdio: ['pipe', 'pipe', 'ignore'],
+  })
+  watchGroup(program.pid as number)
+  const closed = new Promise((resolve) => program.once('close', resolve))
+  return Object.assign(program, {
+    crash() {
+      killGroup(program.pid as number)
+      return closed
+    },
+  })
+}
+
+const textOf = ({ messages }: ModelRequest): string => messages.map(({ text }) => text).join('\n')
+
+/** Waits for the first request that holds the text. */
+export async function requestWith(text: string): Promise<ModelRequest & { text: string }> {
+  for (let tries = 0; tries < 1200; tries++, await sleep(50)) {
+    const request = requests.find((each) => textOf(each).includes(text))
+    if (request) return { ...request, text: textOf(request) }
+  }
+  throw new Error(`the model never got "${text}"`)
+}
+
+export const everSent = (text: string): boolean => requests.some((request) => textOf(request).includes(text))
+
+export function confirm(rule: string, what: string, isSo: boolean): void {
+  console.log(`${isSo ? 'confirmed' : 'NOT CONFIRMED'} ${rule}: ${what}`)
+  if (!isSo) process.exitCode = 1
+}
