@@ -1,3 +1,13 @@
 import { defineConfig } from 'vitest/config'
 
-export default defineConfig({ test: { include: ['test/**/*.test.ts'], testTimeout: 180_000, hookTimeout: 180_000 } })
+const limits = { testTimeout: 300_000, hookTimeout: 300_000 }
+
+export default defineConfig({
+  test: {
+    projects: [
+      { test: { name: 'unit', include: ['test/*.test.ts'], ...limits } },
+      // These need what only .ci/run installs: Chromium, the third-party runtimes, and packages from the registry.
+      { test: { name: 'system', include: ['test/system/*.test.ts'], ...limits } },
+    ],
+  },
+})

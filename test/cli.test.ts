@@ -8,7 +8,7 @@ function expectStory({ story }, ...parts) {
   const text = story
     .map((line) => line.text)
     .join('\n')
-    .split('sends followUp reply-1')[1]
+    .split('sends follow-up reply-1')[1]
   expect(text).toMatch(new RegExp(parts.join('[^]*')))
 }
 

@@ -1,0 +1,41 @@
+name: steerproof
+description: Checks an agent runtime with steerproof, or merges the shards of a check, and writes the job summary.
+inputs:
+  target:
+    description: A bundled target, or the path of an adapter file.
+    default: reference
+  shard:
+    description: One part of the search, such as 2/4.
+    default: ""
+  merge:
+    description: A folder with the results of all shards. With this, nothing is checked.
+    default: ""
+  args:
+    description: More arguments, parted by spaces, such as "--time 5m".
+    default: ""
+  out:
+    description: The folder for the reports and the counterexamples.
+    default: steerproof-out
+runs:
+  using: composite
+  steps:
+    - shell: bash
+      env:
+        TARGET: ${{ inputs.target }}
+        SHARD: ${{ inputs.shard }}
+        MERGE: ${{ inputs.merge }}
+        ARGS: ${{ inputs.args }}
+        OUT: ${{ inputs.out }}
+      run: |
+        read -ra args <<< "$ARGS"
+        if [ -n "$MERGE" ]; then
+          mapfile -t results < <(find "$MERGE" -name result.json)
+          args=(merge "${results[@]}" "${args[@]}")
+        else
+          args=(check "$TARGET" --out "$OUT" ${SHARD:+--shard "$SHARD"} "${args[@]}")
+        fi
+        status=0
+        npx --no steerproof "${args[@]}" --report json="$OUT/result.json" --report junit="$OUT/junit.xml" \
+          --report html="$OUT/report.html" --report markdown="$OUT/summary.md" || status=$?
+        if [ -f "$OUT/summary.md" ]; then cat "$OUT/summary.md" >> "$GITHUB_STEP_SUMMARY"; fi
+        exit "$status"

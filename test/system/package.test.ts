@@ -1,0 +1,109 @@
+import { cpSync, mkdirSync, mkdtempSync, readdirSync, readFileSync, rmSync, writeFileSync } from 'node:fs'
+import { tmpdir } from 'node:os'
+import { join } from 'node:path'
+import { execa } from 'execa'
+import { afterAll, beforeAll, describe, expect, test } from 'vitest'
+import { ROOT } from '../helpers.ts'
+
+const base = mkdtempSync(join(tmpdir(), 'package-'))
+afterAll(() => rmSync(base, { recursive: true, force: true }))
+
+/** As in a user's shell: nothing of this test run's npm or vitest. */
+const env = Object.fromEntries(
+  Object.entries(process.env).filter(
+    ([name]) => !/^(npm_(package|lifecycle|config_local)|VITEST|TEST$|NODE_ENV)/.test(name),
+  ),
+)
+const shell = (cwd, command, more = {}) =>
+  execa('bash', ['-ec', command], { cwd, env: { ...env, ...more }, extendEnv: false, reject: false, all: true })
+
+async function run(cwd, command, exitCode = 0, more = {}) {
+  const done = await shell(cwd, command, more)
+  expect(done.exitCode, `${command}\n${done.all}`).toBe(exitCode)
+  return done.stdout
+}
+
+const SOURCES = {
+  tarball: async () => join(base, (await run(ROOT, `npm pack -s --pack-destination ${base}`)).split('\n').at(-1)),
+  git: async () => `git+file://${ROOT}`,
+}
+
+describe.each(Object.entries(SOURCES))('installed from a %s', (name, source) => {
+  const project = join(base, name)
+  beforeAll(async () => {
+    mkdirSync(project)
+    await run(project, `npm init -y && npm install --save-dev ${await source()} vitest@4.1`)
+  })
+
+  test('check passes, and C shows the bug', async () => {
+    await run(project, 'npx steerproof check --runs 50')
+    expect(await run(project, 'npx steerproof replay C --target reference:split', 1)).toContain(
+      'reply-1 was rejected, and ran',
+    )
+  })
+
+  test('the vitest entry has a test for each rule', async () => {
+    const suite = "import { conformance } from 'steerproof/vitest'\nconformance('reference:awaited', { runs: 0 })"
+    writeFileSync(join(project, 'entry.test.ts'), suite)
+    const report = JSON.parse(await run(project, 'npx vitest run entry.test.ts --reporter=json', 1))
+    const failed = report.testResults[0].assertionResults.filter(({ status }) => status === 'failed')
+    expect(failed.map(({ title }) => title)).toEqual(['no-undecided-rejection', 'crash-keeps-rejection'])
+    expect(report.numTotalTests).toBe(26)
+  })
+
+  if (name !== 'tarball') return
+
+  test('publint has nothing to say, and an adapter type-checks against the package', async () => {
+    expect(
+      await run(
+        ROOT,
+        `npx publint --strict ${join(
+          base,
+          readdirSync(base).find((file) => file.endsWith('.tgz')),
+        )}`,
+      ),
+    ).toContain('All good')
+    await run(project, 'npx steerproof init typed.mts')
+    const types = `--types node --typeRoots ${ROOT}/node_modules/@types`
+    await run(
+      project,
+      `${ROOT}/node_modules/.bin/tsc --noEmit --strict --skipLibCheck --module nodenext ${types} typed.mts`,
+    )
+  })
+
+  test('actionlint accepts the sample workflow, and the action checks and merges', async () => {
+    cpSync(
+      join(project, 'node_modules/steerproof/examples/workflow.yml'),
+      join(project, '.github/workflows/steerproof.yml'),
+    )
+    await run(project, 'git init -q && actionlint')
+    const script = readFileSync(join(project, 'node_modules/steerproof/action.yml'), 'utf8').split('run: |\n')[1]
+    const inputs = { TARGET: 'reference', SHARD: '', MERGE: '', ARGS: '', GITHUB_STEP_SUMMARY: 'summary' }
+    for (const shard of [1, 2])
+      await run(project, script, 0, { ...inputs, SHARD: `${shard}/2`, ARGS: '--runs 0', OUT: `shards/${shard}` })
+    await run(project, script, 0, { ...inputs, MERGE: 'shards', OUT: 'merged' })
+    expect(readFileSync(join(project, 'summary'), 'utf8').match(/\*\*PASS\*\*/g)).toHaveLength(3)
+  })
+
+  const pages = ['README.md', ...readdirSync(join(ROOT, 'docs')).map((page) => `docs/${page}`)].filter((page) =>
+    page.endsWith('.md'),
+  )
+  const blocksOf = (page) => [...readFileSync(join(ROOT, page), 'utf8').matchAll(/^```(.+)\n([\s\S]*?)^```/gm)]
+
+  test.each(pages.filter((page) => blocksOf(page).length > 0))('each example in %s does what it says', async (page) => {
+    for (const [, info, text] of blocksOf(page)) {
+      const file = /file=(\S+)/.exec(info)?.[1]
+      if (file) writeFileSync(join(project, file), text)
+      else expect(info).toBe('sh')
+      // The two that set up and run these very tests are run by .ci/run itself.
+      for (const line of file
+        ? []
+        : text
+            .trim()
+            .split('\n')
+            .filter((each) => !/^npm (ci|test)$/.test(each))) {
+        await run(line.startsWith('npm ') ? ROOT : project, line, Number(/# exit (\d)/.exec(line)?.[1] ?? 0))
+      }
+    }
+  })
+})

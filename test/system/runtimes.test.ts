@@ -1,0 +1,46 @@
+import { readdirSync, readFileSync } from 'node:fs'
+import { join } from 'node:path'
+import { execa } from 'execa'
+import { describe, expect, test } from 'vitest'
+import { ROOT, scratch, statuses } from '../helpers.ts'
+
+/** Third-party code runs only where there is no network but loopback. */
+const offline = (...args) =>
+  execa(join(ROOT, 'scripts/offline'), [process.execPath, '--import', 'tsx', ...args], { cwd: ROOT, reject: false })
+const steerproof = async (...args) =>
+  JSON.parse((await offline('cli/main.ts', ...args, '--timeout', '90s', '--json')).stdout)
+
+describe.each(readdirSync(join(ROOT, 'runtimes/results')))('%s', (name) => {
+  const { target, runtime, rules } = JSON.parse(readFileSync(join(ROOT, 'runtimes/results', name), 'utf8'))
+  const findings = rules.filter(({ status }) => status === 'broken')
+
+  test('a short check works, on the version in the table', async () => {
+    const result = await steerproof('check', target, '--time', '15s', '--rule', 'delivered-once', '--out', scratch())
+    expect(result).toMatchObject({ verdict: 'pass', problems: [], runtime, crashes: 'sigkill' })
+  })
+
+  test.skipIf(findings.length === 0)('its own public API shows each finding', async () => {
+    const { stdout, stderr } = await offline(`runtimes/confirm/${name.replace('.json', '.ts')}`)
+    for (const { id } of findings) expect(stdout, stderr).toMatch(new RegExp(`^confirmed ${id}`, 'm'))
+  })
+
+  test.each(findings.map(({ id, counterexample }) => [id, counterexample.file]))(
+    'the counterexample for %s replays',
+    { retry: 2 },
+    async (id, file) => {
+      expect(statuses(await steerproof('replay', file))[id]).toBe('broken')
+    },
+  )
+})
+
+test('the runner steers pi, and the queued run skips', async () => {
+  const { verdict, options } = await steerproof('replay', 'burst', '--target', 'pi')
+  expect(verdict).toBe('pass')
+  expect(options.steer).toMatchObject({ fullRuns: 1, skippedRuns: 1, staleOutputs: 0 })
+})
+
+test('on LangGraph it falls back to the queued run', async () => {
+  const result = await steerproof('replay', 'no-ack', '--target', 'langgraph')
+  expect(result).toMatchObject({ fallbacks: { 'cannot-steer': 1 }, costs: { fullRuns: 2, skippedRuns: 0 } })
+  expect(statuses(result)['update-is-never-lost']).toBe('held')
+})
