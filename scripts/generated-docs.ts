@@ -1,0 +1,150 @@
+import { readdirSync, readFileSync } from 'node:fs'
+import { join } from 'node:path'
+import * as z from 'zod'
+import { bundledTargets } from '../adapters/index.ts'
+import { Baseline } from '../engine/baseline.ts'
+import { packageRoot } from '../engine/process/own-files.ts'
+import { loadResults } from '../engine/result-files.ts'
+import { inputChart } from '../model/charts/input.ts'
+import { sessionChart } from '../model/charts/session.ts'
+import { runChart, slotChart } from '../model/charts/work-item.ts'
+import { Fault } from '../model/faults.ts'
+import { HistoryEvent } from '../model/history.ts'
+import { EngineLine, HostLine } from '../model/lines.ts'
+import { Answers } from '../model/protocol.ts'
+import { Result } from '../model/result.ts'
+import { Scenario, Step } from '../model/scenario.ts'
+import { ScenarioFile } from '../model/scenario-file.ts'
+import * as words from '../model/vocabulary.ts'
+import { ItemEvent, Note, Op, OpAnswer, Run, Update } from '../model/work-item.ts'
+import { PROFILES, RULES } from '../properties/index.ts'
+import { chartPicture } from '../reports/chart-picture.ts'
+import { inMarkdown, markdownTable, matrixInMarkdown } from '../reports/markdown.ts'
+import { counted } from '../reports/words.ts'
+import { SchemaTables } from './schema-tables.ts'
+
+const code = (text: string): string => `\`${text}\``
+
+async function rules(): Promise<string> {
+  const targets = await bundledTargets()
+  const listed = new Set<string>()
+  const sections = [...PROFILES].map(([profile, members]) => {
+    const own = members.filter(({ id }) => !listed.has(id))
+    for (const { id } of own) listed.add(id)
+    const rows = own.map(({ id, says, reached, needs }) => {
+      const caught = targets.filter(({ breaks }) => breaks === id).map((target) => target.id)
+      const evidence = needs.map((need) => [need].flat().join(' or ')).join('; ')
+      return [
+        code(id),
+        says,
+        reached,
+        evidence,
+        (caught.length > 0 ? caught : ['reference:split']).map(code).join(', '),
+      ]
+    })
+    return `### ${code(profile)}: ${members.length} of ${RULES.length} rules\n\n${markdownTable(['rule', 'says', 'reached when', 'needs', 'catches'], rows)}`
+  })
+  return sections.join('\n\n')
+}
+
+async function runtimes(): Promise<string> {
+  const folder = join(packageRoot, 'runtimes/results')
+  const results = await loadResults(readdirSync(folder).map((name) => join(folder, name)))
+  const runs = results.map(({ target, runtime, node, scenarios, crashPoints, unswept }) =>
+    [target, runtime.version ?? '', runtime.configuration ?? '', node, `${scenarios}; ${crashPoints}; ${unswept}`].map(
+      inMarkdown,
+    ),
+  )
+  const of = <T>(row: (target: string, rule: Result['rules'][number]) => T[]): T[] =>
+    results.flatMap(({ target, rules }) => rules.flatMap((rule) => row(target, rule)))
+  const promises = of((target, { id, promisedIn }) => (promisedIn ? [[target, id, promisedIn].map(inMarkdown)] : []))
+  const findings = of((target, { id, finding = '', counterexample: saved }) =>
+    saved
+      ? [
+          [
+            ...[target, id, finding].map(inMarkdown),
+            `${saved.recurred?.times} of ${saved.recurred?.of}`,
+            `[${counted(saved.steps, 'step')}](../${saved.file})`,
+          ],
+        ]
+      : [],
+  )
+  return [
+    matrixInMarkdown(results),
+    '## What was run',
+    markdownTable(['target', 'version', 'configuration', 'Node', 'scenarios; kills; points left unswept'], runs),
+    '## Promises',
+    markdownTable(['target', 'rule', 'where'], promises),
+    '## Findings',
+    markdownTable(['target', 'rule', 'finding', 'recurred', 'counterexample'], findings),
+  ].join('\n\n')
+}
+
+const { Grant, Input, Receipt, Traits, ModelRequest, ModelReply, Message, ToolCall, ToolEffect, LogRecord, Interrupt } =
+  words
+const SHARED = {
+  Grant,
+  Input,
+  Receipt,
+  Traits,
+  ModelRequest,
+  ModelReply,
+  Message,
+  ToolCall,
+  ToolEffect,
+  LogRecord,
+  Interrupt,
+  Run,
+  Update,
+  OpAnswer,
+}
+const tables = new SchemaTables({ ...SHARED, Op, Note, ItemEvent, Fault, Step })
+
+const SECTIONS: Record<string, () => string | Promise<string>> = {
+  rules,
+  runtimes,
+  'engine-lines': () => tables.union(EngineLine),
+  'host-lines': () => tables.union(HostLine),
+  answers: () => tables.object(Answers),
+  ops: () => `${tables.union(Op)}\n\nA ${code('Note')}:\n\n${tables.union(Note)}`,
+  types: () =>
+    Object.entries(SHARED)
+      .map(([name, schema]) => `### ${name}\n\n${tables.object(schema)}`)
+      .join('\n\n'),
+  scenario: () =>
+    `${tables.object(Scenario)}\n\nA ${code('Step')}:\n\n${tables.union(Step)}\n\nA ${code('Fault')}:\n\n${tables.object(Fault)}`,
+  events: () => `${tables.union(HistoryEvent)}\n\nAn ${code('ItemEvent')}:\n\n${tables.union(ItemEvent)}`,
+}
+
+const SCHEMAS = {
+  scenario: ScenarioFile,
+  baseline: Baseline,
+  result: Result,
+  'history-event': HistoryEvent,
+  'engine-line': EngineLine,
+  'host-line': HostLine,
+}
+
+/** The files under docs/ that come from the code, in whole or between markers, as they should be. */
+export async function generatedDocs(): Promise<Map<string, string>> {
+  const docs = join(packageRoot, 'docs')
+  const files = new Map<string, string>()
+  for (const name of readdirSync(docs).filter((each) => each.endsWith('.md'))) {
+    let page = readFileSync(join(docs, name), 'utf8')
+    for (const [marked, section = ''] of page.matchAll(/<!-- generated: ([\w-]+) -->[\s\S]*?<!-- end -->/g)) {
+      const text = `<!-- generated: ${section} -->\n${await SECTIONS[section]?.()}\n<!-- end -->`
+      page = page.replace(marked, () => text)
+    }
+    files.set(join(docs, name), page)
+  }
+  for (const [name, schema] of Object.entries(SCHEMAS)) {
+    files.set(
+      join(docs, `schemas/${name}.schema.json`),
+      `${JSON.stringify(z.toJSONSchema(schema, { io: 'input' }), null, 1)}\n`,
+    )
+  }
+  for (const { machine, outline } of [inputChart, sessionChart, runChart, slotChart]) {
+    files.set(join(docs, `charts/${machine.id}.svg`), await chartPicture(machine.id, outline))
+  }
+  return files
+}
