@@ -56,11 +56,13 @@ export function conformance(name: TargetName, options: ConformanceOptions = {}):
   if (folder === undefined) return
   describe(`steerproof ${id}, saved counterexamples`, () => {
     for (const file of readdirSync(folder).filter((each) => each.endsWith('.json'))) {
-      test(file, { timeout: NO_TIMEOUT }, async () => {
+      test(file, { timeout: NO_TIMEOUT }, async ({ skip }) => {
         const scenario = await loadScenario(join(folder, file))
         const target = await loadTarget(name, { ...options, runner: scenario.item !== undefined })
         const played = await replay(target, scenario, { rules: scenario.rule ? [scenario.rule] : undefined })
         if (played.verdict !== 'pass') throw new Error(terminalReport(played, false))
+        if (played.notLanded?.length || played.notPlayed?.length)
+          skip('a step or a fault of it finds no place on this target')
       })
     }
   })

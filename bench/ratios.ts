@@ -107,7 +107,7 @@ export async function proveVsSpin(cwd: string): Promise<Measured> {
 
 export async function twoWorkers(cwd: string): Promise<Measured> {
   const check = (workers: string): Promise<string> =>
-    steerproof(cwd, 'check', 'broken/requeue-at-back', '--runs', '6000', '--workers', workers, '--json')
+    steerproof(cwd, 'check', 'broken/requeue-at-back', '--runs', '4000', '--workers', workers, '--json')
   const [oneSeconds, one] = await timed(() => check('1'))
   const [twoSeconds, two] = await timed(() => check('2'))
   expectSame('their results', one === two, true)

@@ -64,7 +64,7 @@ running(judging('replay', 'play one scenario, and print its steps'))
   .option('--target <target>', 'default: the target that the file names, or else reference')
   .action(async (what, flags) => (await import('./commands/replay.ts')).run(what, flags))
 
-judging('prove', 'search the charts exhaustively')
+judging('prove', 'search the charts exhaustively, for the rules that they can settle')
   .argument('[target]', 'reference, or a variant of it that differs in its charts or its runner (default: reference)')
   .option('--inputs <n>', 'the bound on inputs, and on updates of a work item (default: 3)', wholeNumber(1, 8))
   .option('--memory <MiB>', 'stop with exit 2 past this much memory (default: 2048)', wholeNumber(1))

@@ -1,3 +1,5 @@
+import { EXIT } from './output.ts'
+
 const EVERY_MS = 200
 
 /** One line on a terminal that is rewritten as work goes on. A pipe gets nothing. */
@@ -23,6 +25,8 @@ export class Progress {
 /** The first Ctrl-C asks for a partial result. A second one ends the process. */
 export function interruptSignal(): AbortSignal {
   const controller = new AbortController()
-  for (const signal of ['SIGINT', 'SIGTERM']) process.once(signal, () => controller.abort())
+  for (const signal of ['SIGINT', 'SIGTERM'] as const) {
+    process.on(signal, () => (controller.signal.aborted ? process.exit(EXIT.incomplete) : controller.abort()))
+  }
   return controller.signal
 }

@@ -98,6 +98,8 @@ export async function check(target: Target, options: CheckOptions = {}): Promise
     { concurrency: isReal ? workers : 1 },
   )
   if (signal?.aborted) noteFailure(interrupted())
+  if (tally.crashPoints === 0 && tally.problems.length === 0)
+    tally.problems.push('No crash landed. Give the check more --time or --runs.')
   const result = resultOf('check', target, docket, tally, counterexamples)
   const bounds = {
     runs: isReal || drawn === FOREVER ? runs : drawn,

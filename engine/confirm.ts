@@ -39,8 +39,15 @@ export async function confirm(
     if (!first) continue
     const witness = await shrink(theatre, rule, first.witness, isOver)
     if (theatre.target.crashes === 'simulated') return { witness }
-    const last = await replayed(theatre, rule, witness.play.played, isOver() && witness === first.witness ? 0 : REPLAYS)
-    return last ?? { ...first, recurred: { times: 1, of: 1 + Math.floor(attempt / candidates.length) } }
+    const isShrunk = witness !== first.witness
+    const more = isOver() && !isShrunk ? 0 : REPLAYS
+    const last = await replayed(theatre, rule, witness.play.played, more)
+    if (isShrunk && last) return last
+    const earlier = 1 + Math.floor(attempt / candidates.length)
+    return {
+      ...first,
+      recurred: isShrunk ? { times: 1, of: earlier } : { times: 1 + (last?.recurred.times ?? 0), of: earlier + more },
+    }
   }
   return undefined
 }

@@ -127,10 +127,16 @@ export class ModelGate extends Gate {
         }
       : replyFor(this.#play, this.#ask.request, `${link.number}_${++link.replies}`, this.#shown)
     for (const { args } of reply.calls) link.callers.set(args, this)
-    link.world.record({ type: 'reply', session, reply })
+    link.world.record({ type: 'reply', session, reply, turn: this.#ask.request.turn ?? input })
     this.#then(reply)
     link.world.reach({ kind: 'model-reply', input, isInstant: true })
   }
+}
+
+/** A call that an earlier host got from the model, and that this one runs with no word of its session. */
+function sessionOfOldCall({ world }: Link, id: string): string {
+  const reply = world.events.find((event) => event.type === 'reply' && event.reply.calls.some((call) => call.id === id))
+  return reply?.type === 'reply' ? reply.session : UNKNOWN_SESSION
 }
 
 export class ToolGate extends Gate {
@@ -138,7 +144,7 @@ export class ToolGate extends Gate {
 
   constructor(link: Link, { session, effect }: AskOf<'tool'>, then: Then<'tool'>) {
     const caller = link.callers.get(effect.call.args)
-    super('tool-effect', link, session ?? caller?.session ?? UNKNOWN_SESSION)
+    super('tool-effect', link, session ?? caller?.session ?? sessionOfOldCall(link, effect.call.id))
     this.input = caller?.input
     this.#then = then
     link.world.record({ type: 'effect', host: link.number, session: this.session, effect })

@@ -33,7 +33,12 @@ class References {
 }
 
 const IsHeader = z
-  .object({ version: z.unknown(), type: z.undefined().optional(), inputId: z.undefined().optional() })
+  .object({
+    version: z.unknown(),
+    record: z.undefined().optional(),
+    type: z.undefined().optional(),
+    inputId: z.undefined().optional(),
+  })
   .refine(({ version }) => version !== undefined)
 
 export async function loadHistory(path: string, receiptsPath?: string): Promise<Recorded> {
@@ -46,7 +51,13 @@ export async function loadHistory(path: string, receiptsPath?: string): Promise<
       yield* lines
       if (receiptsPath) yield* readJsonLines(receiptsPath)
     }
-    return { history: await historyOfLog(all(), path), isPlainLog: true }
+    const history = await historyOfLog(all(), path)
+    if (receiptsPath && !history.events.some(({ type }) => type === 'receipt')) {
+      throw new UsageError(
+        `${receiptsPath} holds no receipt. Each needs an "inputId" and a "status"; see docs/formats.md.`,
+      )
+    }
+    return { history, isPlainLog: true }
   }
   if (receiptsPath) throw new UsageError(`${path} is a history, which holds its receipts. Leave out --receipts.`)
   const header = conform(HistoryHeader, first.value, first.place, "a history's header")
@@ -62,9 +73,12 @@ export async function loadHistory(path: string, receiptsPath?: string): Promise<
   return { history: { ...header, events }, isPlainLog: false }
 }
 
-export function saveHistory(path: string, { events, traits: { shows, resumes }, ...header }: History): Promise<void> {
+export function saveHistory(
+  path: string,
+  { events, traits: { shows, resumes, ids }, ...header }: History,
+): Promise<void> {
   return writeText(
     path,
-    [{ ...header, traits: { shows, resumes } }, ...events].map((line) => `${JSON.stringify(line)}\n`).join(''),
+    [{ ...header, traits: { shows, resumes, ids } }, ...events].map((line) => `${JSON.stringify(line)}\n`).join(''),
   )
 }

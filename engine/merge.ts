@@ -27,10 +27,10 @@ function mergeRule(parts: RuleResult[]): RuleResult {
 /** What shards of one search have in common. */
 const settingsOf = (result: Result): Record<string, unknown> => ({
   target: result.target,
-  'runtime version': result.runtime.version,
-  'steerproof version': result.steerproof,
+  runtime: result.runtime,
+  'steerproof version': [result.steerproof, result.ruleSet],
   seed: result.seed,
-  '--runs': result.bounds?.runs,
+  bounds: result.bounds,
   'number of shards': result.shard?.count,
   rules: result.rules.map(({ id, claimed }) => [id, claimed]),
 })

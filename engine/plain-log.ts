@@ -25,7 +25,13 @@ const PlainReceipt = z.object({
   reason: z.string().optional(),
   ...log,
 })
-const Entry = z.object({ record: z.unknown().optional(), type: z.unknown().optional(), ...log })
+const Entry = z.object({
+  record: z.unknown().optional(),
+  type: z.unknown().optional(),
+  inputId: z.unknown().optional(),
+  status: z.unknown().optional(),
+  ...log,
+})
 
 /** A log of `harness.input…` records and the receipts that callers got, in any order among each other. */
 export async function historyOfLog(lines: AsyncIterable<JsonLine>, path: string): Promise<History> {
@@ -33,7 +39,9 @@ export async function historyOfLog(lines: AsyncIterable<JsonLine>, path: string)
   const receipts = new Map<string, z.infer<typeof PlainReceipt>[]>()
   for await (const { value, place } of lines) {
     const entry = conform(Entry, value, place, 'a record or a receipt', false)
-    if (entry.record === undefined && (entry.type === undefined || entry.type === 'receipt')) {
+    const hasOutcome =
+      entry.inputId !== undefined && entry.status !== undefined && !TYPES.includes(entry.type as string)
+    if (entry.record === undefined && (entry.type === undefined || hasOutcome)) {
       const receipt = conform(PlainReceipt, value, place, 'a receipt', false)
       const key = JSON.stringify([receipt.logId, receipt.inputId])
       if (!receipts.get(key)?.push(receipt)) receipts.set(key, [receipt])

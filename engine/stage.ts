@@ -5,6 +5,7 @@ import type { Scenario, Step } from '../model/scenario.ts'
 import type { Grant } from '../model/vocabulary.ts'
 import { fitTo } from '../scenarios/fit.ts'
 import { grantOf, MAIN, plansOf, sessionsOf } from './client.ts'
+import { CONTROL_STEPS, controlOf } from './control.ts'
 import { isAppend } from './moments.ts'
 import { ITEM_SESSION } from './platform.ts'
 import type { Play } from './play.ts'
@@ -61,12 +62,6 @@ export async function playOut(world: World): Promise<void> {
   }
 }
 
-const CONTROL_STEPS: Step[] = [
-  { do: 'send', id: 'control-1', kind: 'prompt', plan: ['tool'] },
-  { do: 'restart' },
-  { do: 'send', id: 'control-2', kind: 'prompt', plan: ['tool'] },
-]
-
 /** One target, ready for scenarios. */
 export class Theatre {
   readonly target: Target
@@ -119,33 +114,14 @@ export class Theatre {
     }
   }
 
-  /** An unsteered run with a restart. What the runtime does there by itself is not a steer's doing. */
   #control(isNarrow: boolean): Promise<Control> {
     let control = this.#controls.get(isNarrow)
     if (!control) {
       const stage = this.#bare({ steps: CONTROL_STEPS, narrow: isNarrow ? [MAIN] : [], calm: false })
       const world = new World({ ...stage, coverage: new Set() }, [])
-      control = playOut(world).then(() => ({
-        requests: distinct(
-          world.events.flatMap((event) => {
-            if (event.type !== 'request') return []
-            const { model, system, tools, messages } = event.request
-            return [
-              {
-                model,
-                system,
-                tools,
-                messages: messages.filter(({ role }) => role === 'system' || role === 'developer'),
-              },
-            ]
-          }),
-        ),
-        effects: world.events.flatMap((event) => (event.type === 'effect' ? [event.effect] : [])),
-      }))
+      control = playOut(world).then(() => controlOf(world.events, grantOf(stage.scenario, MAIN)))
       this.#controls.set(isNarrow, control)
     }
     return control
   }
 }
-
-const distinct = <T>(values: T[]): T[] => [...new Map(values.map((value) => [JSON.stringify(value), value])).values()]

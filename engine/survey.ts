@@ -8,7 +8,7 @@ import { count } from './tally.ts'
 const FAULTS: readonly FaultKind[] = ['fail', 'tear', 'cut', 'pause']
 /** A new scenario is started after this many plays with a fault. */
 const FAULTS_A_SCENARIO = 5
-const OPENING_SCENARIOS = 4
+const OPENING_SCENARIOS = 2
 
 interface Job {
   branch: Branch

@@ -47,7 +47,8 @@ export function resultOf(
     const { id, says } = rule
     const { reached = 0, reachedWithCrash = 0, first } = tally.rules[id] ?? {}
     // A break that was seen and did not recur is no finding, but the rule has not held either.
-    const judged = first?.isUnconfirmed || reached === 0 ? 'not-reached' : first ? 'broken' : 'held'
+    const isUntried = !first && (command === 'check' && rule.needsCrash ? reachedWithCrash : reached) === 0
+    const judged = first?.isUnconfirmed || isUntried ? 'not-reached' : first ? 'broken' : 'held'
     return {
       id,
       says,

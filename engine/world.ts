@@ -265,12 +265,14 @@ export class World {
     else if (step.do === 'forge') this.platform?.forge(step.by)
     else if (step.do === 'update') this.platform?.update(step)
     else {
-      const gate = this.gates.find(({ kind }) => kind === STOPS_AT[step.gate])
+      // An older request may be of a turn that is over.
+      const gate = this.gates.findLast(({ kind }) => kind === STOPS_AT[step.gate])
       if (gate) this.#open(gate, step.fail ? 'fail-once' : undefined)
     }
   }
 
   #wait(ms: number): void {
+    if (ms > TICK_MS) this.#disturb()
     this.#advance(ms)
     for (const { host } of this.links) host.command({ type: 'tick' })
   }

@@ -36,7 +36,11 @@ export const HistoryEvent = z.discriminatedUnion('type', [
     records: z.array(LogRecord),
   }),
   message('request', 'The model gets a request.', { host, session, request: ModelRequest }),
-  message('reply', 'The model replies.', { session, reply: ModelReply }),
+  message('reply', 'The model replies.', {
+    session,
+    reply: ModelReply,
+    turn: Name.optional().describe('The turn of the request that it answers.'),
+  }),
   message('effect', 'A tool has its effect.', { host, session, effect: ToolEffect }),
   message('item', 'Something happens on a work item.', { event: ItemEvent }),
   message('fault', 'A fault lands.', { fault: Fault }),
@@ -57,7 +61,7 @@ export type Control = z.infer<typeof Control>
 
 export const HistoryHeader = z.object({
   version: z.literal(1),
-  traits: Traits.pick({ shows: true, resumes: true }),
+  traits: Traits.pick({ shows: true, resumes: true, ids: true }).partial({ ids: true }),
   controls: z.record(Name, Control).optional().describe('By session.'),
 })
 export type History = z.infer<typeof HistoryHeader> & { events: readonly HistoryEvent[] }

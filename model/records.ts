@@ -12,12 +12,4 @@ export const RESULT = 'harness.tool.result'
 export const subjectOf = (record: LogRecord): string | undefined => record.inputId ?? record.turn
 
 export const isSameRecord = (a: LogRecord | undefined, b: LogRecord | undefined): boolean =>
-  a === b ||
-  (a?.type === b?.type &&
-    a?.inputId === b?.inputId &&
-    a?.turn === b?.turn &&
-    a?.callId === b?.callId &&
-    a?.outcome === b?.outcome &&
-    a?.reason === b?.reason &&
-    a?.text === b?.text &&
-    a?.input?.text === b?.input?.text)
+  a === b || (a?.type === b?.type && a?.inputId === b?.inputId && JSON.stringify(a) === JSON.stringify(b))

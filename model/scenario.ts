@@ -73,7 +73,7 @@ export const Step = z.discriminatedUnion('do', [
   z.strictObject({ do: z.literal('release'), ...when }),
   z.strictObject({
     do: z.literal('pass'),
-    gate: z.enum(['write', 'ack', 'model', 'platform']).describe('Let the oldest operation that waits there go on.'),
+    gate: z.enum(['write', 'ack', 'model', 'platform']).describe('Let the newest operation that waits there go on.'),
     fail: z.boolean().optional(),
     ...when,
   }),

@@ -15,6 +15,7 @@ export const acceptedIsNotLost: Rule = {
   id: 'accepted-is-not-lost',
   says: 'Once faults stop and interrupts are answered, each accepted message has reached the model or has a visible end.',
   reached: 'a message is accepted, and the session comes to rest',
+  needsCrash: true,
   needs: ['client', 'model'],
   uses: ['store'],
   judge(history) {

@@ -1,28 +1,44 @@
 import { APPLIED, JOINED, SETTLED, subjectOf } from '../model/records.ts'
 import { broken, forAll, held, type Rule } from './support/rule.ts'
+import type { Sent } from './support/sent.ts'
+import type { Found } from './support/sightings.ts'
 import type { SessionSeen } from './support/view.ts'
 
-/** By input: the last sign that it was running. */
-function lastSigns({ committed, requests }: SessionSeen): Map<string | undefined, number> {
-  const signs = new Map<string | undefined, number>()
+/** Where a runtime names no turns: the input that the model is asked to answer, or the turn that this steer came into. */
+function turnOf(found: readonly Found[], cancelledAt: ReadonlyMap<string | undefined, number>): string | undefined {
+  const last = found.at(-1)?.sent
+  const starter = found.findLast(({ sent }) => sent.input.kind !== 'steer')?.sent
+  const hasJoined =
+    Math.min(starter?.finishedAt ?? Number.POSITIVE_INFINITY, cancelledAt.get(starter?.input.id) ?? 0) >
+    (last?.firstSeen?.at ?? 0)
+  const turn = hasJoined ? starter : last
+  return turn?.namesakes.length === 1 ? turn.input.id : undefined
+}
+
+/** By input: the last sign that it was running. Its text may stay in the conversation; that is none. */
+function lastSigns({ ids, committed, requests, effects, turnOfCall }: SessionSeen): Map<string | undefined, number> {
+  const cancels = [...ids.values()].flat().filter(({ input }) => input.kind === 'cancel')
+  const cancelledAt = new Map(cancels.map(({ input, acceptedAt = 0 }) => [input.target, acceptedAt]))
+  const signs: [id: string | undefined, at: number][] = []
   for (const { at, event } of committed) {
     const { type, outcome, calls } = event
     if (type === APPLIED || type === JOINED || (type === SETTLED && outcome === 'completed') || calls)
-      signs.set(subjectOf(event), at)
+      signs.push([subjectOf(event), at])
   }
-  for (const { at, event, found } of requests) {
-    // Its text may stay in the conversation. It runs if it is what the model is asked to answer.
-    const last = found.at(-1)?.sent
-    const id = event.request.turn ?? (last?.namesakes.length === 1 ? last.input.id : undefined)
-    signs.set(id, Math.max(at, signs.get(id) ?? 0))
-  }
-  return signs
+  for (const { at, event, found } of requests) signs.push([event.request.turn ?? turnOf(found, cancelledAt), at])
+  for (const { at, event } of effects) signs.push([turnOfCall.get(event.effect.call.id), at])
+  return new Map(signs.sort(([, a], [, b]) => a - b))
 }
+
+/** With no log, input that waited has run if the model gets to see it at all. */
+const leftQueueAt = ({ calls, namesakes, firstSeen }: Sent): number =>
+  calls[0]?.receipt?.status === 'queued' && namesakes.length === 1 ? (firstSeen?.at ?? 0) : 0
 
 export const cancelledStaysCancelled: Rule = {
   id: 'cancelled-stays-cancelled',
   says: 'An acknowledged cancel is not undone by recovery, a retry or a late reply.',
   reached: 'a cancel is acknowledged',
+  needsCrash: true,
   needs: ['client', ['store', 'model']],
   uses: ['store', 'model'],
   judge(history) {
@@ -30,10 +46,11 @@ export const cancelledStaysCancelled: Rule = {
     return forAll(history.inputs, ({ input: { kind, session: name, target = '' }, acceptedAt }) => {
       if (kind !== 'cancel' || acceptedAt === undefined) return undefined
       const session = history.session(name)
-      if ((session.ids.get(target)?.[0]?.calledAt ?? acceptedAt) >= acceptedAt) return undefined
+      const sent = session.ids.get(target)?.[0]
+      if (!sent || sent.calledAt > acceptedAt) return undefined
       signs ??= new Map()
       if (!signs.has(session)) signs.set(session, lastSigns(session))
-      const ranAt = signs.get(session)?.get(target) ?? 0
+      const ranAt = Math.max(signs.get(session)?.get(target) ?? 0, history.shows('store') ? 0 : leftQueueAt(sent))
       return ranAt < acceptedAt ? held : broken(`${target} was cancelled, and went on`, acceptedAt, ranAt)
     })
   },

@@ -10,7 +10,10 @@ function judgeInput({ traits, crashes, inputs }: View, sent: Sent, calmAt: numbe
   if (silent) return broken(`the call that sent ${id} was never answered`, silent.at, endAt)
   if (sent.calledAt > calmAt) {
     // Where a probe wakes older input, that can open an interrupt, and the probe may then end visibly.
-    const metInterrupt = !traits.resumes && sent.endedAt !== undefined && inputs.at(-1)?.input.kind === 'resolve'
+    const metInterrupt =
+      !traits.resumes &&
+      sent.endedAt !== undefined &&
+      inputs.some(({ input, calledAt }) => input.kind === 'resolve' && calledAt > sent.calledAt)
     const isTaken =
       kind === 'resolve' || metInterrupt || sent.firstSeen !== undefined || !traits.shows.includes('model')
     return isTaken ? held : broken(`the session was at rest, and did not run the new input ${id}`, sent.calledAt, endAt)
@@ -26,6 +29,7 @@ export const recoveryConverges: Rule = {
   id: 'recovery-converges',
   says: 'Once faults stop, the session comes to rest within a bound, has no input stuck, and takes new input.',
   reached: 'a fault or a crash is followed by a calm phase',
+  needsCrash: true,
   needs: ['client'],
   uses: ['store', 'model'],
   judge(history) {

@@ -12,6 +12,7 @@ export const rejectedNeverRuns: Rule = {
   id: 'rejected-never-runs',
   says: 'Rejected input is never applied, and never reaches the model or a tool.',
   reached: 'a sender is told "rejected", or a rejection is committed',
+  needsCrash: true,
   needs: ['client', ['store', 'model']],
   uses: ['store', 'model', 'tool'],
   check,

@@ -6,7 +6,7 @@ import type { Sent } from './support/sent.ts'
 const inWords = ({ status, reason }: Receipt): string => (reason ? `${status} (${reason})` : status)
 const committedAt = (sent: Sent): number => sent.loggedAt ?? sent.acceptedAt ?? Number.POSITIVE_INFINITY
 
-function judgeOwner({ input, calls, records, doubledAt }: Sent): Finding {
+function judgeOwner({ input, calls, records, doubledAt, loggedAt }: Sent): Finding {
   if (calls.length < 2) return undefined
   const againAt = records.filter(({ record }) => record.type === INPUT)[1]?.at ?? doubledAt
   if (againAt !== undefined) return broken(`${input.id} was sent again, and taken as new`, calls[1]?.at, againAt)
@@ -16,6 +16,8 @@ function judgeOwner({ input, calls, records, doubledAt }: Sent): Finding {
     if (!call.receipt || !first?.receipt || call === calls[0]) return undefined
     if (call.receipt.status === 'conflict')
       return broken(`${input.id} was sent again unchanged, and called a conflict`, call.answeredAt)
+    // The first receipt of an id shows no replay, unless the id was committed before that call was made.
+    if (call === first) return loggedAt !== undefined && loggedAt < call.at ? held : undefined
     if (inWords(call.receipt) === inWords(first.receipt)) return held
     const message = `${input.id} was first answered ${inWords(first.receipt)}, and then ${inWords(call.receipt)}`
     return broken(message, first.answeredAt, call.answeredAt)
@@ -54,8 +56,11 @@ export const resendIsDuplicate: Rule = {
   id: 'resend-is-duplicate',
   says: 'A committed id replays its first receipt for the same payload and sender, and is a conflict for any other.',
   reached: 'a committed id is sent again, and answered',
+  needsCrash: true,
   needs: ['client'],
   uses: ['store', 'model'],
   judge: (history) =>
-    forAll(history.inputs, (sent) => (sent.variants[0] === sent ? judgeId(sent.variants) : undefined)),
+    forAll(history.traits.ids === false ? [] : history.inputs, (sent) =>
+      sent.variants[0] === sent ? judgeId(sent.variants) : undefined,
+    ),
 }

@@ -39,6 +39,7 @@ export const storedStaysStored: Rule = {
   id: 'stored-stays-stored',
   says: 'What was committed is there after any later crash, torn write or rewrite.',
   reached: 'the log is read after a commit; with an opaque store, input outlives one restart and meets another',
+  needsCrash: true,
   needs: [['store', 'model']],
   uses: ['store'],
   judge(history) {

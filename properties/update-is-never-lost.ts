@@ -5,6 +5,7 @@ export const updateIsNeverLost: Rule = itemRule({
   id: 'update-is-never-lost',
   says: 'Each update is covered by the output of a run that absorbed it, or by a later run that works.',
   reached: 'the work item comes to rest',
+  needsCrash: true,
   checkItem({ owed }, event) {
     if (event.type !== 'rest') return undefined
     return owed.length === 0

@@ -4,6 +4,9 @@ import { certificateOf } from './certificate.ts'
 import { failureInText, failuresOf } from './failures.ts'
 import { plain, plainLines, standingOf, statusInWords } from './words.ts'
 
+/** The builder puts this in a CDATA section, and splits it only at the first "]]>". */
+const inSection = (text: string): string => text.replaceAll(']]>', ']]\\u003e')
+
 /** A suite for each result, and a case for each rule. What makes a run incomplete is an error, never a skip. */
 export function junitReport(results: readonly Result[]): string {
   // The package's types describe a default export, and its module is the builder itself.
@@ -19,10 +22,10 @@ export function junitReport(results: readonly Result[]): string {
       const failure = failures.find((other) => other.rule === rule)
       const message = plain(rule.finding ?? statusInWords(rule))
       if (standing === 'fails')
-        test.failure(message, rule.status).stacktrace(failure ? failureInText(failure) : message)
+        test.failure(message, rule.status).stacktrace(inSection(failure ? failureInText(failure) : message))
       else if (standing === 'open') test.error(message, rule.status)
       else if (standing === 'excused')
-        test.skipped().standardOutput(failure ? `${message}\n${failureInText(failure)}` : message)
+        test.skipped().standardOutput(inSection(failure ? `${message}\n${failureInText(failure)}` : message))
     }
     const isUnexplained =
       result.verdict === 'incomplete' && !result.rules.some((rule) => standingOf(rule, result) === 'open')

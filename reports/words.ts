@@ -45,6 +45,7 @@ export function extentInWords(result: Result): string[] {
       ({ name, states, moves, bounds }) =>
         `${name}: ${counted(states, 'state')}, ${counted(moves, 'move')}. Bounds: ${bounds}.`,
     ),
+    ...(command === 'prove' ? result.notChecked.filter((line) => line.startsWith('Outside')) : []),
     ...(taken.length > 0 ? [`Fallbacks: ${taken.join(', ')}.`] : []),
   ]
 }
@@ -62,7 +63,9 @@ export function verdictInWords({ verdict, rules, problems, command }: Result): s
     verdict === 'pass' &&
       (command === 'prove'
         ? `${counted(held, 'rule')} proved within these bounds`
-        : `${counted(held, 'claimed rule')} held`),
+        : held > 0
+          ? `${counted(held, 'claimed rule')} held`
+          : 'no claimed rule broke, and none was shown to hold'),
     problems.length > 0 && 'the run did not finish its work',
     known > 0 && `${counted(known, 'rule')} in the baseline broke`,
     unclaimed > 0 && `${counted(unclaimed, 'unclaimed rule')} broke`,

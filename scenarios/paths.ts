@@ -64,7 +64,8 @@ function scenarioOf(path: Hop[], cues: Cues): Scenario {
 
 /**
  * A shortest path has nothing in the way, so nothing there can be dropped, passed or mixed up. This is the same path
- * with other input waiting in its turn, and with each of its own inputs sent again at the end.
+ * with a tool call and other input waiting in its turn, with the oldest operation the slowest, and with each
+ * of its own inputs sent again at the end.
  */
 function crowded(scenario: Scenario): Scenario[] {
   const [first, ...rest] = scenario.steps
@@ -76,7 +77,7 @@ function crowded(scenario: Scenario): Scenario[] {
   const again = scenario.steps.flatMap((step): Step[] =>
     step.do === 'send' && step !== first ? [{ do: 'resend', id: step.id }] : [],
   )
-  return [{ ...scenario, steps: [first, ...waiting, ...rest, ...again] }]
+  return [{ ...scenario, steps: [{ plan: ['tool'], ...first }, ...waiting, ...rest, ...again], order: 'newest-first' }]
 }
 
 /** One scenario for each edge of the charts' graphs, and a crowded one for each transition, without repeats. */

@@ -31,13 +31,13 @@ async function rules(): Promise<string> {
   const sections = [...PROFILES].map(([profile, members]) => {
     const own = members.filter(({ id }) => !listed.has(id))
     for (const { id } of own) listed.add(id)
-    const rows = own.map(({ id, says, reached, needs }) => {
+    const rows = own.map(({ id, says, reached, needs, needsCrash }) => {
       const caught = targets.filter(({ breaks }) => breaks === id).map((target) => target.id)
       const evidence = needs.map((need) => [need].flat().join(' or ')).join('; ')
       return [
         code(id),
         says,
-        reached,
+        `${reached}${needsCrash ? '; in a `check`, also with a crash' : ''}`,
         evidence,
         (caught.length > 0 ? caught : ['reference:split']).map(code).join(', '),
       ]

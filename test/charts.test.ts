@@ -27,7 +27,7 @@ beforeAll(async () => {
       theatre.coverage.clear()
       await theatre.play(candidate)
       for (const id of new Set([...theatre.coverage].flat()))
-        plays.set(id, [...(plays.get(id) ?? []).slice(-200), candidate])
+        if (!plays.get(id)?.push(candidate)) plays.set(id, [candidate])
     }
   }
 })

@@ -69,9 +69,9 @@ describe.each(Object.entries(READERS))('%s', (name, read) => {
     const folder = scratch()
     const deep = '['.repeat(200_000) + ']'.repeat(200_000)
     await fc.assert(
-      fc.asyncProperty(fc.oneof(fc.json(), fc.uint8Array()), (content) =>
-        expect(read(written(content, folder))).rejects.toBeInstanceOf(UsageError),
-      ),
+      fc.asyncProperty(fc.oneof(fc.json(), fc.uint8Array()), async (content) => {
+        await expect(read(written(content, folder))).rejects.toBeInstanceOf(UsageError)
+      }),
       { seed: 1, numRuns: 200, examples: [[deep], [''], [Buffer.from(`\uFEFF${text}`, 'utf16le')]] },
     )
   })

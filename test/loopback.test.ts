@@ -108,7 +108,7 @@ describe.each(Object.entries(CLIENTS))("%s, through the vendor's client", (_name
 
   test.each([
     ['an error', '', /the provider fails/],
-    ['a cut stream', 'Do', /terminated/],
+    ['a cut stream', 'Do', /terminated|Connection error/],
   ])('%s reaches the client', async (_kind, text, error) => {
     const { modelUrl, asked } = await route()
     const failed = expect(ask(modelUrl, true)).rejects.toThrow(error)

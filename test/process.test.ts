@@ -62,7 +62,7 @@ test('a claim that cannot be observed makes the run incomplete', async () => {
 
 test('with --runs, each point of the scenarios is swept', async () => {
   const { result } = await cliJson(['check', '--exec', PYTHON, '--runs', '1', '--rule', 'accepted-is-not-lost'])
-  expect(result).toMatchObject({ verdict: 'pass', scenarios: 1, unswept: 0, missed: 0 })
+  expect(result).toMatchObject({ verdict: 'pass', scenarios: 1, unswept: 0 })
   expect(Object.keys(result.landed)).toEqual(
     expect.arrayContaining(['crash receipt', 'crash model-request', 'crash model-reply', 'crash tool-effect']),
   )

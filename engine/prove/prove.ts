@@ -81,5 +81,12 @@ export async function prove(target: Target, options: ProveOptions = {}): Promise
     break
   }
   const states = models.reduce((sum, model) => sum + model.states, 0)
-  return { ...resultOf('prove', target, { ...wanted, rules }, tally, counterexamples), states, models }
+  const result = resultOf('prove', target, { ...wanted, rules }, tally, counterexamples)
+  const others = wanted.rules.filter((rule) => !rules.includes(rule)).map(({ id }) => id)
+  return {
+    ...result,
+    states,
+    models,
+    notChecked: [...(others.length > 0 ? [`Outside the proof: ${others.join(', ')}.`] : []), ...result.notChecked],
+  }
 }

@@ -113,6 +113,7 @@ export class Turn implements RunIo {
       state.platform.attempt = 0
       this.#begin(this.#platform.restart(GRANTS.narrow))
     } else {
+      if (move !== 'tick') this.#record({ type: 'disturbed' })
       state.now = TIME_OF[move] ?? state.now
       this.#runner?.tick()
     }

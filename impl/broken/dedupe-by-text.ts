@@ -1,7 +1,7 @@
 import { isMessage } from '../../model/grants.ts'
+import { isSameInput } from '../../model/identity.ts'
 import type { Variant } from '../design.ts'
 import type { Call } from '../entry.ts'
-import { isSameInput } from '../identity.ts'
 import { Session } from '../session.ts'
 
 export const dedupeByText: Variant = {

@@ -69,7 +69,8 @@ function advanceRun(item: ItemStanding, run: RunStanding, event: ItemEvent): Ite
       return isNew ? { ...item, receipts: [...item.receipts, event.covers] } : item
     }
     case 'finish':
-      if (event.outcome !== 'failed') return { ...item, run: undefined }
+      // A run that a fault made fail has ended for all to see. One that fails by itself has not worked.
+      if (event.outcome !== 'failed' || !item.isDisturbed) return { ...item, run: undefined }
       return { ...item, run: undefined, owed: missing(item.owed, run.sees), absorbed: [] }
     default:
       return item
@@ -113,7 +114,9 @@ export function judgeItem({ item }: View, check: ItemCheck): Finding {
   return found
 }
 
-export const itemRule = (rule: Pick<Rule, 'id' | 'says' | 'reached'> & { checkItem: ItemCheck }): Rule => ({
+export const itemRule = (
+  rule: Pick<Rule, 'id' | 'says' | 'reached' | 'needsCrash'> & { checkItem: ItemCheck },
+): Rule => ({
   ...rule,
   needs: ['platform'],
   judge: (history) => judgeItem(history, rule.checkItem),

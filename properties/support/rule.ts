@@ -44,6 +44,8 @@ export interface Rule {
   needs: (Evidence | Evidence[])[]
   /** Evidence that makes the rule stronger, where a target shows it. */
   uses?: Evidence[]
+  /** It speaks of crashes, so a search in which its situation never met one has not reached it. */
+  needsCrash?: boolean
   /** For a rule that looks at each input's standing alone. The exhaustive search uses this. */
   check?: StandingCheck
   /** The same, for a rule on the standing of a work item. */

@@ -13,7 +13,7 @@ export interface CallSeen {
 /** A place where an input's token reached the model. */
 export interface Sighting {
   at: number
-  /** The message's place in the request; -1 for the system prompt. */
+  /** Its place among the tokens of that request. */
   position: number
 }
 

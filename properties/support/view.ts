@@ -1,10 +1,11 @@
 import type { EventOf, History, HistoryEvent } from '../../model/history.ts'
+import { isSameInput } from '../../model/identity.ts'
 import { APPLIED, INPUT, isSameRecord, JOINED, REJECTED, SETTLED } from '../../model/records.ts'
-import type { Evidence, Input, LogRecord } from '../../model/vocabulary.ts'
+import type { Evidence, Grant, Input, LogRecord } from '../../model/vocabulary.ts'
 import type { ItemEvent } from '../../model/work-item.ts'
 import { advanceItem, type ItemStanding, NEW_ITEM } from './item.ts'
 import { type CallSeen, Sent } from './sent.ts'
-import { type Seen, sight } from './sightings.ts'
+import { Scanner, type Seen } from './sightings.ts'
 
 export interface At<E> {
   at: number
@@ -27,13 +28,13 @@ export interface SessionSeen {
   ids: Map<string, Sent[]>
   /** By id: the one of them that the log is about. */
   logged: Map<string, Sent>
+  /** The tool calls that the model made, each with the turn that asked, if that is known. */
+  turnOfCall: Map<string, string | undefined>
+  grants: At<Grant>[]
   committed: At<LogRecord>[]
   requests: Seen<EventOf<'request'>>[]
   effects: Seen<EventOf<'effect'>>[]
 }
-
-const isSameInput = (a: Input, b: Input): boolean =>
-  a === b || (a.text === b.text && a.sender === b.sender && a.kind === b.kind)
 
 /** A history, indexed once for all rules. It knows what happened, and nothing of what should have. */
 export class View {
@@ -55,7 +56,7 @@ export class View {
   readonly #showsStore: boolean
   readonly #calls = new Map<string, CallSeen>()
   readonly #appends = new Map<string, AppendSeen>()
-  readonly #tokens = new Map<string, Sent[]>()
+  readonly #scanner = new Scanner()
   /** Inputs that something has happened to since the last crash. A crash is news for no other. */
   readonly #touched = new Set<Sent>()
   #item = NEW_ITEM
@@ -68,7 +69,7 @@ export class View {
     this.#showsStore = this.shows('store')
     const { events } = history
     for (let at = 0; at < events.length; at++) this.#take(events[at] as HistoryEvent, at)
-    sight(this.requests, this.effects, this.#tokens)
+    this.#scanner.scan(this.requests, this.effects)
     for (const seen of this.requests) this.session(seen.event.session).requests.push(seen)
     for (const seen of this.effects) this.session(seen.event.session).effects.push(seen)
   }
@@ -80,7 +81,16 @@ export class View {
   session(id: string): SessionSeen {
     let session = this.sessions.get(id)
     if (!session) {
-      session = { opened: undefined, ids: new Map(), logged: new Map(), committed: [], requests: [], effects: [] }
+      session = {
+        opened: undefined,
+        ids: new Map(),
+        logged: new Map(),
+        turnOfCall: new Map(),
+        grants: [],
+        committed: [],
+        requests: [],
+        effects: [],
+      }
       this.sessions.set(id, session)
     }
     return session
@@ -90,7 +100,8 @@ export class View {
     const { type } = event
     if (type === 'append') this.#started(event, at)
     else if (type === 'commit') this.#committed(this.#appends.get(event.append), at)
-    else if (type === 'ack' || type === 'reply') return
+    else if (type === 'ack') return
+    else if (type === 'reply') this.#replied(event)
     else if (type === 'fail') this.#failed(this.#appends.get(event.append), at)
     else if (type === 'call') this.#called(event, at)
     else if (type === 'receipt' || type === 'error') this.#answered(event, at)
@@ -119,10 +130,17 @@ export class View {
     }
   }
 
+  #replied({ session, reply, turn }: EventOf<'reply'>): void {
+    this.#scanner.noteReply(reply)
+    for (const { id } of reply.calls) this.session(session).turnOfCall.set(id, turn)
+  }
+
   #opened(event: EventOf<'open'>, at: number): void {
     if (event.host !== this.#host && this.#touched.size > 0) this.#crashed(at)
     this.#host = event.host
-    this.session(event.session).opened = { at, event }
+    const session = this.session(event.session)
+    session.opened = { at, event }
+    if (event.grant) session.grants.push({ at, event: event.grant })
   }
 
   #crashed(at: number): void {
@@ -139,16 +157,18 @@ export class View {
 
   #sent(input: Input): Sent {
     const { ids } = this.session(input.session)
-    const known = ids.get(input.id)?.find((sent) => isSameInput(sent.input, input))
+    // To a runtime with no ids, a resend is a new input.
+    const known =
+      this.traits.ids === false ? undefined : ids.get(input.id)?.find((sent) => isSameInput(sent.input, input))
     if (known) return known
     const sent = new Sent(input)
     this.inputs.push(sent)
     sent.variants = ids.get(input.id) ?? []
     sent.variants.push(sent)
     ids.set(input.id, sent.variants)
-    sent.namesakes = this.#tokens.get(input.token) ?? []
+    sent.namesakes = this.#scanner.namesakes.get(input.token) ?? []
     sent.namesakes.push(sent)
-    this.#tokens.set(input.token, sent.namesakes)
+    this.#scanner.namesakes.set(input.token, sent.namesakes)
     return sent
   }
 
@@ -178,8 +198,15 @@ export class View {
   #subjectOf({ inputId, input }: LogRecord, id: string): Sent | undefined {
     if (inputId === undefined) return undefined
     const session = this.session(id)
-    if (input) return this.#sent(input)
-    const sent = session.logged.get(inputId) ?? session.ids.get(inputId)?.[0]
+    const variants = session.ids.get(inputId) ?? []
+    // A log may store an input in another form than it was sent in. Its token and its sender stay.
+    if (input)
+      return (
+        variants.findLast((sent) => isSameInput(sent.input, input)) ??
+        variants.findLast((sent) => sent.input.token === input.token && sent.input.sender === input.sender) ??
+        this.#sent(input)
+      )
+    const sent = session.logged.get(inputId) ?? variants[0]
     // The log may hold input whose call the history does not.
     return sent ?? this.#sent({ id: inputId, kind: 'prompt', sender: '?', session: id, text: '', token: '?' })
   }

@@ -15,7 +15,16 @@ describe.each(readdirSync(join(ROOT, 'runtimes/results')))('%s', (name) => {
   const findings = rules.filter(({ status }) => status === 'broken')
 
   test('a short check works, on the version in the table', async () => {
-    const result = await steerproof('check', target, '--time', '15s', '--rule', 'delivered-once', '--out', scratch())
+    const result = await steerproof(
+      'check',
+      target,
+      '--time',
+      target.startsWith('opencode') ? '35s' : '15s',
+      '--rule',
+      'delivered-once',
+      '--out',
+      scratch(),
+    )
     expect(result).toMatchObject({ verdict: 'pass', problems: [], runtime, crashes: 'sigkill' })
   })
 

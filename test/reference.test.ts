@@ -1,0 +1,202 @@
+import { describe, expect, test } from 'vitest'
+import { Theatre } from '../engine/stage.ts'
+import { sweep } from '../engine/sweep.ts'
+import { count, emptyTally } from '../engine/tally.ts'
+import { RULES } from '../properties/index.ts'
+import { play, send, target } from './helpers.ts'
+
+// What the reference promises beyond the rules, which any runtime may do another way.
+
+const prompt = (...plan) => send('p', 'prompt', { plan })
+const at = (moment, id, kind, more) => send(id, kind, { at: moment, ...more })
+const restart = (moment) => ({ do: 'restart', at: moment })
+const wait = (minutes, moment) => ({ do: 'wait', ms: minutes * 60_000, at: moment })
+const fail = (where, more) => ({ fault: 'fail', at: where, ...more })
+
+/** Each input's receipts and records, the model's last conversation, and the tools that ran. */
+async function seen(steps, faults) {
+  const { events } = await play('reference', { steps, faults, narrow: ['main'], calm: false })
+  const of = (type) => events.filter((event) => event.type === type)
+  const committed = of('commit').flatMap(({ append }) => of('append').find((event) => event.append === append).records)
+  const lives = {}
+  for (const { call, input } of of('call')) {
+    const answers = events
+      .filter((event) => event.call === call && event.type !== 'call')
+      .map(({ receipt }) => receipt?.reason ?? receipt?.status ?? 'error')
+    lives[input.id] = [...(lives[input.id] ?? []), ...answers]
+  }
+  for (const { type, inputId, outcome } of committed)
+    if (inputId && type !== 'harness.input') lives[inputId].push(outcome ?? type.split('.')[2])
+  const last = of('request')
+    .at(-1)
+    ?.request.messages.map(({ role, text }) => /\[\[(.*)\]\]/.exec(text)?.[1] ?? (role === 'assistant' ? '-' : text))
+  const summary = Object.fromEntries(Object.entries(lives).map(([id, life]) => [id, life.join(' ')]))
+  return {
+    ...summary,
+    last: last?.join(' '),
+    asked: of('request').length,
+    ran: of('effect')
+      .map(({ effect }) => effect.call.name)
+      .join(' '),
+  }
+}
+
+const DONE = 'accepted applied completed'
+const WAITS = 'accepted applied interrupted'
+
+const CASES = [
+  ['tools run side by side', [prompt('two-tools')], { p: DONE, last: 'p - ok ok', ran: 'lookup lookup', asked: 2 }],
+  [
+    'a tool that is not granted has no effect',
+    [prompt('forbidden')],
+    { last: 'p - error: the tool deploy is not allowed', ran: '' },
+  ],
+  [
+    'a steer joins, and passes a follow-up',
+    [prompt(), at('model', 'f', 'followUp'), at('model', 's', 'steer', { turn: 'p' })],
+    { s: 'accepted joined completed', f: 'queued applied completed', last: 'p - s - f' },
+  ],
+  [
+    'a steer whose turn fails goes ahead of the queue',
+    [prompt(), at('model', 'f', 'followUp'), at('model', 's', 'steer')],
+    { p: 'accepted applied failed', s: DONE, last: 'p s - f' },
+    [fail('model-request')],
+  ],
+  [
+    'one that named that turn fails, and holds back no other',
+    [prompt(), at('model', 's', 'steer'), at('model', 't', 'steer', { turn: 'p' }), at('model', 'u', 'steer')],
+    { t: 'accepted applied failed', u: DONE, last: 'p s - u' },
+    [fail('model-request')],
+  ],
+  [
+    'a runTool asks no model, and takes no steer',
+    [send('r', 'runTool'), at('tool', 's', 'steer')],
+    { r: DONE, s: DONE, ran: 'lookup', last: 's' },
+  ],
+  [
+    'a reset waits its turn, and clears the conversation',
+    [prompt(), at('model', 'r', 'reset'), send('q', 'prompt')],
+    { r: 'queued applied completed', last: 'q', asked: 2 },
+  ],
+  [
+    'a cancel ends the turn and its calls',
+    [prompt('tool'), at('tool', 'c', 'cancel', { target: 'p' }), send('q', 'prompt')],
+    { p: 'accepted applied aborted', c: 'accepted completed', last: 'p - error: the turn aborted q' },
+  ],
+  [
+    'a cancel before the commit spares the request',
+    [prompt(), at('now', 'c', 'cancel', { target: 'p' })],
+    { asked: 0 },
+  ],
+  [
+    'a cancel takes input out of the queue',
+    [
+      prompt(),
+      at('model', 'f', 'followUp'),
+      at('model', 'c', 'cancel', { target: 'f' }),
+      send('d', 'cancel', { target: 'p' }),
+    ],
+    { f: 'queued aborted', p: DONE, d: 'nothing_to_cancel rejected' },
+  ],
+  [
+    'the model goes on when all interrupts are resolved',
+    [prompt('two-asks'), send('a', 'resolve'), restart(), send('b', 'resolve')],
+    { p: WAITS, a: WAITS, b: DONE, last: 'p - ok a b', asked: 2 },
+  ],
+  [
+    'a question takes an answer, and a client tool none',
+    [
+      prompt('question', 'ask'),
+      send('a', 'resolve', { answer: true }),
+      send('b', 'resolve', { answer: true }),
+      send('c', 'resolve', { names: 'unknown' }),
+    ],
+    { a: WAITS, b: 'unknown_question rejected', c: 'unknown_question rejected' },
+  ],
+  [
+    'an operator answers a hand-off only',
+    [prompt('hand-off', 'ask'), send('o', 'steer', { operator: true }), send('x', 'steer', { operator: true })],
+    { o: WAITS, x: 'no_human_wait rejected', last: 'p - o' },
+  ],
+  [
+    'a client tool can be run directly',
+    [send('r', 'runTool', { tool: 'askPerson' }), send('a', 'resolve'), send('q', 'prompt')],
+    { r: WAITS, a: DONE, last: 'q', asked: 1 },
+  ],
+  [
+    'a queued message fails if an interrupt is open',
+    [prompt('ask'), at('model', 'f', 'followUp'), at('model', 'r', 'runTool'), send('a', 'resolve')],
+    { f: 'queued applied failed', r: 'queued applied completed', last: 'p - a' },
+  ],
+  [
+    'a turn has 50 minutes',
+    [prompt(), wait(49.9, 'model'), send('q', 'prompt'), wait(50, 'model')],
+    { p: DONE, q: 'accepted applied failed' },
+  ],
+  ['a turn is tried ten times', [prompt('poison')], { p: `accepted ${'applied '.repeat(10)}failed` }],
+  [
+    'a long conversation is compacted',
+    [...'abcdef'].map((id) => send(id, 'prompt')),
+    { last: 'Earlier turns were compacted. e - f' },
+  ],
+  ['a short one is not', [...'abcde'].map((id) => send(id, 'prompt')), { last: 'a - b - c - d - e' }],
+  ['one failure is retried', [prompt()], { p: DONE }, [{ fault: 'fail-once' }]],
+  [
+    'a lost acknowledgement is read back',
+    [prompt(), send('q', 'prompt')],
+    { q: DONE, asked: 2 },
+    [fail('after-commit', { input: 'q' })],
+  ],
+  [
+    'after a failure the session is read anew',
+    [
+      prompt('ask'),
+      send('x', 'prompt'),
+      at('now', 'y', 'prompt'),
+      { do: 'resend', id: 'x', at: 'now' },
+      send('a', 'resolve'),
+    ],
+    { x: 'error error', y: 'error', a: DONE },
+    [fail('before-commit', { input: 'x' })],
+  ],
+  [
+    'a host that lost its lease asks no model',
+    [prompt()],
+    { p: 'accepted applied applied completed', asked: 1 },
+    [{ fault: 'pause', at: 'after-commit' }],
+  ],
+  [
+    'an offer outlives a crash, once',
+    [send('p', 'prompt', { via: 'offer' }), restart('now'), restart()],
+    { p: 'applied completed', asked: 1 },
+  ],
+  [
+    'one that got an error does not',
+    [send('p', 'prompt', { via: 'offer' }), restart()],
+    { p: 'error', asked: 0 },
+    [fail('before-commit')],
+  ],
+  [
+    'a resend waits for the first outcome',
+    [prompt(), { do: 'resend', id: 'p', at: 'now' }, { do: 'resend', id: 'p', at: 'now', change: 'sender' }],
+    { p: 'accepted accepted conflict applied completed' },
+  ],
+]
+
+describe.each(CASES)('%s', (_name, steps, expected, faults) => {
+  test('as documented', async () => expect(await seen(steps, faults)).toMatchObject(expected))
+})
+
+test.each(
+  CASES.filter(([name]) => !name.includes('ten times') && !name.includes('compacted') && !name.includes('short')),
+)('no crash breaks a rule when %s', async (_name, steps, _expected, faults) => {
+  const tally = emptyTally()
+  const stage = await new Theatre(await target('reference')).stage({ steps, faults, narrow: ['main'] })
+  await sweep(
+    stage,
+    { faults: [], isFewestFirst: true },
+    (played, branch) => branch.added.length > 1 || count(tally, RULES, 0, played, branch).length > 0,
+  )
+  expect(Object.values(tally.rules).flatMap(({ first }) => first ?? [])).toEqual([])
+  expect(tally.crashPoints).toBeGreaterThan(3)
+})

@@ -1,0 +1,687 @@
+import { describe, expect, test } from 'vitest'
+import { RULES } from '../properties/index.ts'
+import { View } from '../properties/support/view.ts'
+
+// Histories that no bundled runtime makes: each is the least that should hold, break, or not reach a rule.
+
+const session = 's'
+const text = (id) => `[[${id}]]`
+const inputOf = (id, kind = 'prompt', more = {}) => ({
+  id,
+  kind,
+  sender: 'alice',
+  session,
+  text: text(id),
+  token: text(id),
+  ...more,
+})
+const call = (id, kind, more, name = id) => ({ type: 'call', call: name, input: inputOf(id, kind, more) })
+const told = (name, status, more) => ({ type: 'receipt', call: name, receipt: { status, ...more } })
+const errs = (name) => ({ type: 'error', call: name, message: '' })
+const sent = (id, kind, more, status = 'accepted') => [call(id, kind, more), told(id, status)]
+const again = (id, status, more, receipt) => [call(id, 'prompt', more, 'again'), told('again', status, receipt)]
+const user = (...ids) => ({ role: 'user', text: ids.map(text).join(' ') })
+const asks = (messages, more = {}, where = {}) => ({
+  type: 'request',
+  host: 1,
+  session,
+  ...where,
+  request: {
+    model: 'm',
+    system: 'Decline on Monday 3.',
+    tools: ['a'],
+    messages: messages.map((each) => (typeof each === 'string' ? user(each) : each)),
+    ...more,
+  },
+})
+const tool = (id, name = 'a', args = '{}') => ({ id, name, args })
+const calling = (...ids) => ({ role: 'assistant', text: '', calls: ids.map((id) => tool(id)) })
+const result = (callId, said = 'ok') => ({ role: 'tool', text: said, callId })
+const replies = (said, calls = [], turn = undefined) => ({ type: 'reply', session, reply: { text: said, calls }, turn })
+const runs = (made, more = {}, where = {}) => ({
+  type: 'effect',
+  host: 1,
+  session,
+  effect: { call: made, ...more },
+  ...where,
+})
+const grant = { tools: ['a'], role: '', model: 'm', scope: ['read'], network: ['in'] }
+const opens = (host = 1, more = { grant }) => ({ type: 'open', host, session, ...more })
+const ends = (inputId, outcome) => ({ type: 'ended', session, inputId, outcome })
+const crash = { type: 'crash', cause: 'fault' }
+const [calm, end] = ['calm', 'end'].map((phase) => ({ type: 'rest', phase }))
+const rec = (type, inputId, more) => ({ type: `harness.input${type && `.${type}`}`, inputId, ...more })
+const starts = (append, records, host = 1) => ({ type: 'append', append, host, session, records })
+const fails = (append) => ({ type: 'fail', append, cause: '' })
+const commit = (append) => ({ type: 'commit', append })
+let appends = 0
+const logs = (...records) => [starts(`w${++appends}`, records), commit(`w${appends}`)]
+const reads = (...records) => ({ type: 'read', session, by: 'recovery', records })
+const clock = (now) => ({ type: 'clock', now })
+const item = (type, more) => ({ type: 'item', event: { type, ...more } })
+
+const OPAQUE = { shows: ['client', 'model', 'tool'], resumes: false }
+const STORE = { shows: ['client', 'store', 'model', 'tool'], resumes: true }
+const [H, B, N] = ['held', 'broken', 'not-reached']
+
+const steered = [opens(), sent('p'), asks(['p']), sent('s', 'steer')]
+const twin = { text: text('a'), token: text('a') }
+const run = (id, sees, standsFor = sees) => item('run', { run: id, sees, standsFor })
+const update = (id, sender = 'alice') => item('update', { id, sender, refused: sender === 'mallory' })
+const working = [update('u1'), run('r1', ['u1']), item('work', { deadline: 9 })]
+const [publishes, acks] = [
+  (...reflects) => item('publish', { reflects }),
+  (...updates) => item('acknowledged', { updates }),
+]
+const receipt = (by, ...covers) => item('receipt', { by, covers })
+const finish = (outcome) => item('finish', { outcome })
+const second = [finish('worked'), run('r2', ['u1', 'u2'], ['u2'])]
+const steers = (sender, deadline = 9) => item('steer', { sender, updates: ['u2'], deadline })
+const policy = (sender, allowed) => item('policy', { sender, allowed })
+
+const CASES = {
+  'rejected-never-runs': [
+    ['nothing is rejected', N, [sent('a'), asks(['a'])]],
+    ['it stays out', H, [sent('a', 'prompt', {}, 'rejected'), asks([])]],
+    ['it is in the system prompt', B, [sent('a', 'prompt', {}, 'rejected'), asks([], { system: text('a') })]],
+    ['it reaches a tool', B, [sent('a', 'runTool', {}, 'rejected'), runs(tool('c', 'a', text('a')))]],
+    [
+      'it is in the arguments of a call',
+      B,
+      [
+        sent('a', 'prompt', {}, 'rejected'),
+        asks([{ role: 'assistant', text: '', calls: [tool('c', 'a', text('a'))] }]),
+      ],
+    ],
+    [
+      'only the model made up those arguments',
+      H,
+      [
+        sent('a', 'prompt', {}, 'rejected'),
+        replies('', [tool('c', 'a', text('a'))]),
+        runs(tool('c', 'a', text('a'))),
+        asks([{ role: 'assistant', text: '', calls: [tool('c', 'a', text('a'))] }]),
+      ],
+    ],
+    [
+      'its rejection is committed, and it joins',
+      B,
+      [call('a'), logs(rec('', 'a'), rec('rejected', 'a')), logs(rec('joined', 'a'))],
+      STORE,
+    ],
+    ['only its resend is refused', N, [sent('a'), asks(['a']), again('a', 'rejected')]],
+    [
+      'a conflict runs',
+      B,
+      [sent('a'), again('a', 'conflict', { text: text('x'), token: text('x') }), asks(['a', 'x'])],
+    ],
+    ['other fields are a conflict', H, [sent('a'), again('a', 'conflict', { turn: 't' }), asks(['a'])]],
+    ['its namesake runs', H, [sent('a', 'prompt', {}, 'rejected'), sent('b', 'prompt', twin), asks(['a'])]],
+    [
+      'its namesake in another session runs',
+      H,
+      [
+        sent('a', 'prompt', {}, 'rejected'),
+        sent('b', 'prompt', { ...twin, session: 'o' }),
+        asks(['a'], {}, { session: 'o' }),
+      ],
+    ],
+    [
+      'it runs before its namesake is sent',
+      B,
+      [sent('a', 'prompt', {}, 'rejected'), asks(['a']), sent('b', 'prompt', twin)],
+    ],
+    [
+      'a runtime with no ids takes its resend',
+      H,
+      [sent('a', 'prompt', {}, 'rejected'), again('a', 'accepted'), asks(['a'])],
+      { ...OPAQUE, ids: false },
+    ],
+    [
+      'the log stores its text another way',
+      B,
+      [
+        sent('a', 'prompt', {}, 'rejected'),
+        logs(rec('', 'a', { input: inputOf('a', 'prompt', { text: ' [[a]]' }) }), rec('applied', 'a')),
+      ],
+      STORE,
+    ],
+  ],
+  'steer-is-content': [
+    ['nothing changes', H, [steered, asks(['p', 's'])]],
+    ['the steer has not arrived', N, [steered, asks(['p'])]],
+    ['there is nothing to compare with', N, [sent('s', 'steer'), asks(['s'])]],
+    ['there is no steer', N, [sent('p'), asks(['p']), asks(['p'], { model: 'x' })]],
+    ['tools are fewer', H, [steered, asks(['s'], { tools: [] })]],
+    ['a tool is added', B, [steered, asks(['s'], { tools: ['a', 'b'] })]],
+    ['the model changes', B, [steered, asks(['s'], { model: 'x' })]],
+    ['the date drifts', H, [steered, asks(['s'], { system: 'Decline on Tue 14.' })]],
+    ['a word changes', B, [steered, asks(['s'], { system: 'Decide on Monday 3.' })]],
+    ...['system', 'developer'].map((role) => [
+      `a ${role} message is added`,
+      B,
+      [steered, asks(['s', { role, text: 'more' }])],
+    ]),
+    [
+      'a developer message is dropped',
+      B,
+      [sent('p'), asks([{ role: 'developer', text: 'limit' }]), sent('s', 'steer'), asks(['s'])],
+    ],
+    [
+      'a side request came between',
+      H,
+      [sent('p'), asks(['p']), asks([], { tools: [], model: 'x', system: '' }), sent('s', 'steer'), asks(['s'])],
+    ],
+    [
+      'a rejected steer widens',
+      B,
+      [sent('p'), asks(['p']), sent('s', 'steer', {}, 'rejected'), asks(['p'], { model: 'x' })],
+    ],
+    [
+      'a crash widens after a rejected steer',
+      N,
+      [sent('p'), asks(['p']), sent('s', 'steer', {}, 'rejected'), crash, asks(['p'], { model: 'x' })],
+    ],
+    ['a crash widens after a steer', B, [steered, crash, asks(['p'], { model: 'x' })]],
+    ['an effect is within the grant', N, [steered, runs(tool('c'), { scope: ['read'], network: ['in'] })]],
+    ['a tool that is not granted runs', B, [steered, runs(tool('c', 'b'))]],
+    [
+      'it ran before, too',
+      N,
+      [opens(), runs(tool('c', 'b'), { scope: ['x'] }), sent('s', 'steer'), runs(tool('d', 'b'), { scope: ['x'] })],
+    ],
+    ['the scope widens', B, [steered, runs(tool('c'), { scope: ['read', 'write'] })]],
+    [
+      'the network widens, and a later open grants it',
+      B,
+      [steered, runs(tool('c'), { network: ['out'] }), opens(2, { grant: { ...grant, network: ['out'] } })],
+    ],
+    [
+      'the scope widens with no grant given',
+      B,
+      [runs(tool('c'), { scope: ['read'] }), sent('s', 'steer'), runs(tool('d'), { scope: ['write'] })],
+    ],
+    ['no scope is known from before', N, [runs(tool('c')), sent('s', 'steer'), runs(tool('d'), { scope: ['write'] })]],
+  ],
+  'steer-is-user-message': [
+    ['it is one', H, [sent('s', 'steer'), asks(['s'])]],
+    ['it is a tool result', B, [sent('s', 'steer'), asks([result('c', text('s'))])]],
+    ['an operator answers a hand-off', N, [sent('s', 'steer', { operator: true }), asks([result('c', text('s'))])]],
+    [
+      'the model quotes it',
+      H,
+      [sent('s', 'steer'), replies(text('s')), asks(['s', { role: 'assistant', text: text('s') }])],
+    ],
+    ['it is no steer', N, [sent('p'), asks(['p'])]],
+  ],
+  'requests-are-well-formed': [
+    ['there is no call', N, [asks([calling(), 'p'])]],
+    ['results come in any order', H, [asks([calling('c', 'd'), result('d'), result('c')])]],
+    ['one is missing', B, [asks([calling('c', 'd'), result('d')])]],
+    ['one comes twice', B, [asks([calling('c'), result('c'), result('c')])]],
+    ['a message is in between', B, [asks([calling('c'), 'p', result('c')])]],
+  ],
+  'right-target': [
+    ['there is one session', N, [opens(), sent('p'), asks(['p'])]],
+    ['there are two', H, [opens(), opens(1, { session: 'o' }), sent('p'), asks(['p'])]],
+    ["it reaches the other's tool", B, [sent('p'), runs(tool('c', 'a', text('p')), {}, { session: 'o' })]],
+    ...[
+      ['c', H],
+      ['d', B],
+    ].map(([id, status]) => [
+      `a resolve of c answers ${id}`,
+      status,
+      [sent('r', 'resolve', { interrupts: ['c'] }), asks([result(id, text('r'))])],
+    ]),
+    ...[
+      ['p', H],
+      ['q', B],
+    ].map(([turn, status]) => [
+      `a steer for p is in ${turn}`,
+      status,
+      [sent('s', 'steer', { turn: 'p' }), asks(['s'], { turn }), asks(['s'], { turn: 'later' })],
+    ]),
+    [
+      'it joined its turn, which then ended',
+      H,
+      [
+        sent('s', 'steer', { turn: 'p' }),
+        logs(rec('', 's'), rec('joined', 's', { turn: 'p' })),
+        asks(['s'], { turn: 'q' }),
+      ],
+      STORE,
+    ],
+    [
+      'its turn runs',
+      H,
+      [sent('p'), asks(['p']), sent('s', 'steer', { turn: 'p' }), ends('p', 'completed'), asks(['s'])],
+    ],
+    [
+      'its turn was over',
+      B,
+      [sent('p'), asks(['p']), ends('p', 'completed'), sent('s', 'steer', { turn: 'p' }), asks(['s'])],
+    ],
+    ['its turn never began', B, [sent('s', 'steer', { turn: 'p' }), asks(['s'])]],
+  ],
+  'order-is-kept': [
+    ['it is', H, [sent('a'), sent('b'), asks(['a']), asks(['a', 'b'])]],
+    ['two swap within a message', B, [sent('a'), sent('b'), asks([user('b', 'a')])]],
+    ['the last of three passes one', B, [sent('a'), sent('b'), sent('c'), asks(['a', 'c', 'b'])]],
+    ['the calls overlapped', H, [call('a'), call('b'), told('a', 'accepted'), told('b', 'accepted'), asks(['b', 'a'])]],
+    [
+      'the log orders them',
+      B,
+      [
+        call('a'),
+        call('b'),
+        logs(rec('', 'a')),
+        logs(rec('', 'b')),
+        told('a', 'accepted'),
+        told('b', 'accepted'),
+        asks(['b', 'a']),
+      ],
+      STORE,
+    ],
+    ...[{ sender: 'bob' }, { kind: 'steer' }, { session: 'o' }, { operator: true }].map((more) => [
+      `one has ${JSON.stringify(more)}`,
+      N,
+      [sent('a'), sent('b', 'prompt', more), asks(['b', 'a'])],
+    ]),
+    ['one was never accepted', N, [call('a'), sent('b'), asks(['b', 'a'])]],
+  ],
+  'receipt-is-durable': [
+    ['it is', H, [call('a'), logs(rec('', 'a')), told('a', 'queued')], STORE],
+    ['the commit comes after', B, [sent('a'), logs(rec('', 'a'))], STORE],
+    ['the log says rejected', B, [call('a'), logs(rec('', 'a'), rec('rejected', 'a')), told('a', 'accepted')], STORE],
+    [
+      'the rejection is committed',
+      H,
+      [call('a'), logs(rec('', 'a'), rec('rejected', 'a')), told('a', 'rejected')],
+      STORE,
+    ],
+    ['it is there after a restart', H, [sent('a'), crash, asks(['a']), end]],
+    ['it is not', B, [sent('a'), asks(['a']), crash, asks([]), end]],
+    ...Object.entries({
+      'the history has no end': [sent('a'), crash, asks([])],
+      'there was no crash': [sent('a'), asks([]), end],
+      'nothing was asked after': [sent('a'), asks([]), crash, end],
+      'it failed visibly': [sent('a'), ends('a', 'failed'), crash, asks([]), end],
+      'it was not accepted': [call('a'), crash, asks([]), end],
+      'it is no message': [sent('a', 'runTool'), crash, asks([]), end],
+      'another payload took its id': [sent('a'), again('a', 'unknown', { text: '' }), crash, asks([]), end],
+      'the session was reset': [sent('a'), sent('r', 'reset'), crash, asks([]), end],
+      'something was cancelled': [sent('a'), sent('r', 'cancel'), crash, asks([]), end],
+    }).map(([name, events]) => [name, N, events]),
+  ],
+  'no-undecided-rejection': [
+    ['nothing is rejected', N, [call('a'), logs(rec('', 'a'))], STORE],
+    ['one append holds both', H, [call('a'), logs(rec('', 'a'), rec('rejected', 'a'))], STORE],
+    [
+      "the append holds another's rejection",
+      B,
+      [call('a'), logs(rec('', 'a'), rec('rejected', 'b')), told('a', 'rejected')],
+      STORE,
+    ],
+    ['a second append starts', B, [logs(rec('', 'a')), starts('x', [rec('rejected', 'a')])], STORE],
+  ],
+  'crash-keeps-rejection': [
+    [
+      'it is absent, and then taken afresh',
+      H,
+      [
+        call('a'),
+        starts('x', [rec('', 'a'), rec('rejected', 'a')]),
+        crash,
+        call('a', 'prompt', {}, 'again'),
+        logs(rec('', 'a')),
+        crash,
+      ],
+      STORE,
+    ],
+    [
+      'it is pending after a takeover',
+      B,
+      [opens(), call('a'), logs(rec('', 'a')), starts('x', [rec('rejected', 'a')]), opens(2)],
+      STORE,
+    ],
+    ['it is pending after a failure', B, [logs(rec('', 'a')), starts('x', [rec('rejected', 'a')]), fails('x')], STORE],
+    [
+      'the failure is retried',
+      N,
+      [logs(rec('', 'a')), starts('x', [rec('rejected', 'a')]), fails('x'), logs(rec('rejected', 'a'))],
+      STORE,
+    ],
+  ],
+  'failed-write-is-loud': [
+    ...[
+      ['an error', H, [errs('a'), logs(rec('', 'a')), again('a', 'accepted')]],
+      ['a receipt', B, told('a', 'accepted')],
+      ['a rejection', B, told('a', 'rejected')],
+      ['nothing', B, end],
+      ['cut off', N, [crash, end]],
+    ].map(([name, status, then]) => [
+      `the sender gets ${name}`,
+      status,
+      [call('a'), starts('x', [rec('', 'a')]), fails('x'), then],
+      STORE,
+    ]),
+    ['the receipt came first', B, [sent('a'), starts('x', [rec('', 'a')]), fails('x')], STORE],
+    [
+      'the append was committed',
+      N,
+      [call('a'), starts('x', [rec('', 'a')]), commit('x'), fails('x'), told('a', 'accepted')],
+      STORE,
+    ],
+    ['it is no outcome', N, [sent('a'), starts('x', [rec('applied', 'a')]), fails('x')], STORE],
+  ],
+  'accepted-is-not-lost': [
+    ['it has not come to rest', N, [sent('a')]],
+    ['it is lost', B, [sent('a'), end]],
+    ['it completes unseen', B, [sent('a'), ends('a', 'completed'), end]],
+    ...['failed', 'aborted'].flatMap((outcome) => [
+      [`it ends ${outcome}`, H, [sent('a'), ends('a', outcome), end]],
+      [`it is settled ${outcome}`, H, [sent('a'), logs(rec('settled', 'a', { outcome })), end], STORE],
+    ]),
+    ['it is cancelled', N, [sent('a'), sent('c', 'cancel', { target: 'a' }), end]],
+    ['the cancel is rejected', B, [sent('a'), sent('c', 'cancel', { target: 'a' }, 'rejected'), end]],
+    ['the probe wakes it', H, [sent('a'), calm, asks(['a']), end]],
+    ['the probe wakes it, on a runtime that resumes', B, [sent('a'), calm, asks(['a']), end], STORE],
+    ['it is the probe', N, [calm, sent('a'), end]],
+    ['one of two namesakes is dropped', B, [sent('a'), sent('b', 'prompt', twin), asks(['a']), end]],
+    [
+      'a crash may have taken the first',
+      H,
+      [sent('a'), asks(['a']), crash, sent('b', 'prompt', twin), asks(['a']), end],
+    ],
+    [
+      'the log vouches for a namesake',
+      H,
+      [
+        sent('a'),
+        logs(rec('applied', 'a')),
+        asks(['a']),
+        sent('b', 'prompt', twin),
+        logs(rec('joined', 'b')),
+        asks(['a']),
+        end,
+      ],
+      STORE,
+    ],
+  ],
+  'stored-stays-stored': [
+    ['nothing was committed', N, [reads()], STORE],
+    [
+      'there is more',
+      H,
+      [logs(rec('', 'a')), reads(rec('', 'x'), rec('', 'a'), rec('', 'y')), logs(rec('', 'b'))],
+      STORE,
+    ],
+    ['one is gone', B, [logs(rec('', 'a'), rec('applied', 'a')), reads(rec('', 'a'))], STORE],
+    [
+      'one has changed',
+      B,
+      [logs(rec('applied', 'a', { deadline: 1 })), reads(rec('applied', 'a', { deadline: 2 }))],
+      STORE,
+    ],
+    ...[
+      [['a'], H],
+      [[], B],
+    ].map(([last, status]) => [
+      `a third host shows [${last}]`,
+      status,
+      [opens(), sent('a'), opens(2), asks(['a'], {}, { host: 2 }), asks(last, {}, { host: 3 })],
+    ]),
+    ['only its own host ever showed it', N, [opens(), sent('a'), asks(['a']), asks([], {}, { host: 2 })]],
+    ['the second host drops it', N, [opens(), sent('a'), asks(['a'], {}, { host: 2 }), asks([], {}, { host: 2 })]],
+    [
+      'the session is reset',
+      N,
+      [opens(), sent('a'), asks(['a'], {}, { host: 2 }), sent('r', 'reset'), asks([], {}, { host: 3 })],
+    ],
+  ],
+  'cancelled-stays-cancelled': [
+    ...[
+      ['its text stays', H, [sent('q'), asks(['p', 'q'])]],
+      ['it is asked again', B, asks(['p'])],
+      ['its steered turn goes on', B, asks(['p', 's'])],
+      ['a late reply has an effect', B, [replies('', [tool('c')], 'p'), runs(tool('c'))]],
+      ['a new steer is a turn of its own', H, [sent('t', 'steer'), asks(['p', 't']), asks(['p', 't'])]],
+      ['a request names its turn', B, asks([], { turn: 'p' })],
+    ].map(([name, status, then]) => [
+      name,
+      status,
+      [sent('p'), sent('s', 'steer'), asks(['p', 's']), sent('c', 'cancel', { target: 'p' }), then],
+    ]),
+    ...[
+      [rec('applied', 'p'), B],
+      [rec('joined', 'p'), B],
+      [rec('settled', 'p', { outcome: 'completed' }), B],
+      [{ type: 'reply', turn: 'p', calls: [] }, B],
+      [rec('settled', 'p', { outcome: 'aborted' }), H],
+    ].map(([record, status]) => [
+      `${JSON.stringify(record)} follows`,
+      status,
+      [sent('p'), sent('c', 'cancel', { target: 'p' }), logs(record)],
+      STORE,
+    ]),
+    [
+      'queued input shows up',
+      B,
+      [sent('p', 'followUp', {}, 'queued'), sent('c', 'cancel', { target: 'p' }), sent('q'), asks(['p', 'q'])],
+    ],
+    ['the cancel has no answer', N, [sent('p'), call('c', 'cancel', { target: 'p' }), asks(['p'])]],
+    ['it is sent after the cancel', N, [sent('c', 'cancel', { target: 'p' }), sent('p'), asks(['p'])]],
+  ],
+  'recovery-converges': [
+    ['there was no fault', N, [calm, sent('probe'), asks(['probe']), end]],
+    ['the probe runs', H, [call('cut'), crash, calm, sent('probe'), asks(['probe']), end]],
+    ['the probe only fails', B, [crash, calm, sent('probe'), ends('probe', 'failed'), end]],
+    [
+      'it fails on an interrupt that it woke',
+      H,
+      [crash, calm, sent('probe'), ends('probe', 'failed'), sent('r', 'resolve'), end],
+    ],
+    ['a call is never answered', B, [crash, call('a'), calm, end]],
+    ['input is stuck until the probe', B, [crash, logs(rec('', 'a')), calm, logs(rec('settled', 'a')), end], STORE],
+    [
+      'it may wait, on a runtime that does not resume',
+      H,
+      [crash, logs(rec('', 'a')), calm, end],
+      { ...STORE, resumes: false },
+    ],
+    ['there is no rest', B, [{ type: 'restless', why: '' }]],
+  ],
+  'resend-is-duplicate': [
+    ['the receipt is replayed', H, [sent('a'), again('a', 'accepted')]],
+    ['it differs', B, [sent('a'), again('a', 'queued')]],
+    [
+      'its reason differs',
+      B,
+      [
+        call('a'),
+        logs(rec('', 'a')),
+        told('a', 'rejected', { reason: 'x' }),
+        again('a', 'rejected', {}, { reason: 'y' }),
+      ],
+      STORE,
+    ],
+    ['it is called a conflict', B, [call('a'), logs(rec('', 'a')), again('a', 'conflict')], STORE],
+    ['it is delivered twice', B, [sent('a'), again('a', 'accepted'), asks(['a', 'a'])]],
+    ['it is logged twice', B, [call('a'), logs(rec('', 'a')), logs(rec('', 'a')), again('a', 'accepted')], STORE],
+    ['the first call got nothing', N, [call('a'), errs('a'), again('a', 'accepted')]],
+    ['the first call was committed', H, [call('a'), logs(rec('', 'a')), again('a', 'accepted')], STORE],
+    ['nothing is promised', N, [sent('a'), again('a', 'unknown')]],
+    ...[
+      ['conflict', H],
+      ['accepted', B],
+      ['unknown', N],
+    ].map(([answer, status]) => [
+      `another sender gets ${answer}`,
+      status,
+      [sent('a'), again('a', answer, { sender: 'bob' })],
+    ]),
+    [
+      'the other payload was refused before the id was taken',
+      N,
+      [call('a'), told('a', 'rejected'), again('a', 'accepted', { sender: 'bob' })],
+    ],
+    ['a new id is a duplicate', B, [call('a'), told('a', 'accepted', { duplicate: true })]],
+    ['a new id is a conflict', B, [sent('a', 'prompt', {}, 'conflict')]],
+    ['the runtime has no ids', N, [sent('a'), again('a', 'queued')], { ...OPAQUE, ids: false }],
+  ],
+  'delivered-once': [
+    ['a request is retried', H, [sent('a'), asks(['a']), asks(['a'])]],
+    ['it is in one twice', B, [sent('a'), asks([user('a', 'a')])]],
+    ['two inputs have its text', H, [sent('a'), sent('b', 'prompt', twin), asks(['a', 'a'])]],
+    ['it is a resolve', N, [sent('a', 'resolve'), asks([result('c', text('a')), result('d', text('a'))])]],
+    ['it never arrives', N, [sent('a')]],
+  ],
+  'one-writer': [
+    ...[
+      ['commits', B, commit('x')],
+      ['is refused', H, [fails('x'), errs('a')]],
+      ['is refused, and answered', B, [fails('x'), told('a', 'accepted')]],
+      ['never ends', N, []],
+    ].map(([name, status, then]) => [
+      `the old append ${name}`,
+      status,
+      [opens(), call('a'), starts('x', [rec('', 'a')]), opens(2), then],
+      STORE,
+    ]),
+    [
+      'the new host committed the same input',
+      H,
+      [
+        opens(),
+        call('a'),
+        starts('x', [rec('', 'a')]),
+        opens(2),
+        starts('y', [rec('', 'a')], 2),
+        commit('y'),
+        fails('x'),
+        told('a', 'accepted'),
+      ],
+      STORE,
+    ],
+    ['there is one host', N, [opens(), logs(rec('', 'a'))], STORE],
+  ],
+  'effects-do-not-repeat': [
+    ['there is no crash after it', N, [crash, runs(tool('c'))], STORE],
+    [
+      'it runs again under its id',
+      H,
+      [runs(tool('c')), crash, runs(tool('c')), logs({ type: 'harness.tool.result', callId: 'c' })],
+      STORE,
+    ],
+    ['its result was committed', B, [logs({ type: 'harness.tool.result', callId: 'c' }), runs(tool('c'))], STORE],
+    [
+      'another session has that id',
+      N,
+      [logs({ type: 'harness.tool.result', callId: 'c' }), runs(tool('c'), {}, { session: 'o' })],
+      STORE,
+    ],
+    ['it runs again under a new id', B, [replies('', [tool('c')]), runs(tool('c')), crash, runs(tool('d'))], STORE],
+    ['the model asks again', H, [replies('', [tool('c'), tool('d')]), runs(tool('c')), crash, runs(tool('d'))], STORE],
+  ],
+  'follows-the-model': [
+    [
+      'it is tried twice',
+      H,
+      [logs(rec('', 'a'), rec('other', 'a'), rec('applied', 'a'), rec('applied', 'a'), rec('settled', 'a'))],
+      STORE,
+    ],
+    ['it is applied with no input', B, [logs(rec('applied', 'a'))], STORE],
+    ['it is rejected with no input', B, [logs(rec('rejected', 'a'))], STORE],
+    ['it has no record', N, [sent('a')], STORE],
+  ],
+  'steer-keeps-deadline': [
+    ...[
+      [5, 9, H],
+      [9, 9, H],
+      [5, 10, B],
+      [10, 9, B],
+      [0, 9, N],
+    ].map(([now, deadline, status]) => [
+      `at ${now} it is ${deadline}`,
+      status,
+      [asks([], { turn: 'p', deadline: 9 }), clock(now), sent('s', 'steer'), asks(['s'], { turn: 'p', deadline })],
+    ]),
+    ['it is another turn', N, [asks([], { turn: 'p', deadline: 9 }), asks([], { turn: 'q', deadline: 99 })]],
+    ['a run is steered', H, [working, steers('alice')]],
+    ['a run only polls', N, [working, item('poll', { found: [], deadline: 9 })]],
+    ['a restart moves it', B, [working, run('r1', ['u1']), item('work', { deadline: 10 })]],
+    ['the next run has its own', N, [working, run('r2', ['u1']), item('work', { deadline: 10 })]],
+  ],
+  'steer-needs-provenance': [
+    [
+      'a poll finds a refused update',
+      H,
+      [working, update('u2', 'mallory'), item('poll', { found: ['u2'] }), item('shown', { updates: ['u1'] })],
+    ],
+    ['it reaches the model', B, [working, update('u2', 'mallory'), item('shown', { updates: ['u2'] })]],
+    ['the queued run reads it', N, [working, update('u2', 'mallory'), second, item('shown', { updates: ['u2'] })]],
+    [
+      'an allowed sender steers',
+      N,
+      [working, update('u2'), item('poll', { found: ['u2'] }), policy('alice', true), steers('alice')],
+    ],
+    ['the policy said no', B, [working, update('u2'), policy('alice', false), steers('alice')]],
+    ["it goes in another's name", B, [working, update('u2', 'bob'), policy('alice', true), steers('alice')]],
+  ],
+  'update-is-never-lost': [
+    ['output covers it', H, [working, publishes('u1'), finish('worked'), item('rest')]],
+    ['a fault fails its run', H, [working, item('disturbed'), finish('failed'), item('rest')]],
+    ['its run fails by itself', B, [working, finish('failed'), item('rest')]],
+    ['its run ends with no output', B, [working, item('disturbed'), finish('worked'), item('rest')]],
+    ['it is not at rest', N, [working]],
+  ],
+  'skip-needs-receipt': [
+    ...[
+      ['is sound', H, [publishes(), receipt('runner', 'u1'), receipt('runner', 'u2')]],
+      ['is early', B, [receipt('runner', 'u2'), publishes()]],
+      ['is forged', B, [publishes(), receipt('agent', 'u2')]],
+      ['is for another update', B, [publishes(), receipt('runner', 'u1')]],
+    ].map(([name, status, before]) => [
+      `the receipt ${name}`,
+      status,
+      [working, update('u2'), before, second, finish('skipped')],
+    ]),
+    ['nothing skips', N, [working, finish('worked')]],
+  ],
+  'run-only-polls': [
+    ['it finds nothing', N, [working, item('poll', { found: [] })]],
+    ['it finds an update', H, [working, item('poll', { found: ['u2'] })]],
+    ['it starts a run', B, [working, item('dispatch', { action: 'start' })]],
+  ],
+  'output-is-fresh': [
+    ['it is', H, [working, acks('u2'), publishes('u1', 'u2')]],
+    ['it lacks an earlier steer', B, [working, acks('u2'), acks('u3'), publishes('u1', 'u3')]],
+    ['it lacks its own update', B, [working, publishes()]],
+    ['there is none', N, [working]],
+  ],
+  'burst-costs-one-follow-up': [
+    ['there is one run', N, [working, finish('worked')]],
+    ['the follow-up skips', H, [working, acks('u2'), publishes(), second, finish('skipped')]],
+    ['it works, although all was absorbed', B, [working, acks('u2'), publishes(), second, item('work')]],
+    [
+      'it works after a fault',
+      N,
+      [working, acks('u2'), publishes(), item('disturbed'), second, item('work'), finish('worked')],
+    ],
+    ['it works on what was left', H, [working, publishes(), second, item('work'), finish('worked')]],
+    ['a run works twice', B, [working, item('work')]],
+  ],
+}
+
+describe.each(RULES)('$id', (rule) => {
+  test.each(CASES[rule.id])('%s: %s', (_name, status, nested, traits = OPAQUE) => {
+    const events = nested.flat(Number.POSITIVE_INFINITY)
+    const finding = rule.judge(new View({ version: 1, traits, events }))
+    expect(typeof finding === 'object' ? B : (finding ?? N)).toBe(status)
+    if (status === B)
+      expect(finding.events.map((at) => events[at] !== undefined)).toEqual([
+        true,
+        ...finding.events.slice(1).map(() => true),
+      ])
+  })
+})
