@@ -57,12 +57,11 @@ test.each([
 })
 
 test('a run polls every 30 s, and no sooner', async () => {
-  const polls = async (ms) =>
-    (await played({ steps: [update('u1'), wait(30_000), update('u2'), wait(ms), wait(1)], item: {} })).story
-  const joins = (story) =>
-    story.findIndex(({ text }) => text.includes('finds u2')) <
-    story.findIndex(({ text }) => text.includes('harness.model.reply'))
-  expect([joins(await polls(29_000)), joins(await polls(30_000))]).toEqual([false, true])
+  async function steer(ms) {
+    const { log } = await played({ steps: [update('u1'), wait(30_000), update('u2'), wait(ms), wait(1)], item: {} })
+    return log['run-u1.1.steer-1'][1]
+  }
+  expect([await steer(29_000), await steer(30_000)]).toEqual(['harness.input.applied', 'harness.input.joined'])
 })
 
 test('steering is off by default, and the envelope quotes what it carries', () => {
