@@ -71,7 +71,9 @@ function parseJson(text: string, place: string): unknown {
   } catch (error) {
     const position = /position (\d+)/.exec(messageOf(error))?.[1]
     const line = position && text.includes('\n') ? `, line ${text.slice(0, Number(position)).split('\n').length}` : ''
-    throw new UsageError(`${place}${line}: not JSON (${messageOf(error)}). Mend it, or save it again.`)
+    throw new UsageError(
+      `${place}${line}: not JSON (${messageOf(error).replace(/\s+/g, ' ')}). Mend it, or save it again.`,
+    )
   }
 }
 

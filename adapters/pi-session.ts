@@ -1,0 +1,48 @@
+import { join } from 'node:path'
+import { type Context, TOOL_PARAMETERS } from '../engine/adapter.ts'
+import type { Grant } from '../model/vocabulary.ts'
+import type { Untyped } from './untyped.ts'
+
+const SETTINGS = { compaction: { enabled: false }, retry: { enabled: false } }
+const BARE = { noExtensions: true, noSkills: true, noPromptTemplates: true, noThemes: true, noContextFiles: true }
+const cost = { input: 0, output: 0, cacheRead: 0, cacheWrite: 0 }
+const MODEL = {
+  api: 'openai-completions',
+  provider: 'loopback',
+  input: ['text'],
+  cost,
+  contextWindow: 1e6,
+  maxTokens: 1000,
+}
+
+/** A pi session with the grant's settings and the loopback model, and nothing that pi would find by itself. */
+export async function createSession(
+  pi: Untyped,
+  { dataDir, modelUrl, tool }: Context,
+  session: string,
+  grant: Grant,
+): Promise<Untyped> {
+  const cwd = process.cwd()
+  const shared = { cwd, agentDir: cwd, settingsManager: pi.SettingsManager.inMemory(SETTINGS) }
+  const resourceLoader = new pi.DefaultResourceLoader({ ...shared, ...BARE, systemPrompt: grant.role })
+  await resourceLoader.reload()
+  const customTools = grant.tools.map((name) => ({
+    name,
+    label: name,
+    description: name,
+    parameters: TOOL_PARAMETERS,
+    execute: async (id: string, args: unknown) => ({
+      content: [{ type: 'text', text: await tool({ id, name, args: JSON.stringify(args) }, { session }) }],
+    }),
+  }))
+  const created = await pi.createAgentSession({
+    ...shared,
+    resourceLoader,
+    customTools,
+    tools: grant.tools,
+    model: { ...MODEL, id: grant.model, name: grant.model, baseUrl: modelUrl },
+    authStorage: pi.AuthStorage.inMemory({ loopback: { type: 'api_key', key: 'none' } }),
+    sessionManager: pi.SessionManager.continueRecent(cwd, join(dataDir, session)),
+  })
+  return created.session
+}
