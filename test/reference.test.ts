@@ -1,7 +1,12 @@
 import { describe, expect, test } from 'vitest'
+import { hostOf } from '../adapters/reference.ts'
 import { Theatre } from '../engine/stage.ts'
 import { sweep } from '../engine/sweep.ts'
 import { count, emptyTally } from '../engine/tally.ts'
+import { reference } from '../impl/design.ts'
+import { MemoryMedium } from '../impl/stores/memory.ts'
+import { Disk } from '../model/disk.ts'
+import { GRANTS } from '../model/grants.ts'
 import { RULES } from '../properties/index.ts'
 import { play, send, target } from './helpers.ts'
 
@@ -181,6 +186,32 @@ const CASES = [
     [prompt(), { do: 'resend', id: 'p', at: 'now' }, { do: 'resend', id: 'p', at: 'now', change: 'sender' }],
     { p: 'accepted accepted conflict applied completed' },
   ],
+  [
+    'a late reply is not taken for the next turn',
+    [prompt('tool'), at('model', 'f', 'followUp'), at('model', 'c', 'cancel', { target: 'p' }), wait(1, 'model')],
+    { ran: '', f: 'queued applied completed' },
+  ],
+  [
+    'each new interrupt is told',
+    [prompt('ask', 'ask'), send('a', 'resolve'), send('b', 'resolve')],
+    { a: WAITS, b: DONE },
+  ],
+  [
+    'an answer may not name a client tool beside a question',
+    [
+      prompt('question'),
+      at('model', 'r', 'runTool', { tool: 'askPerson' }),
+      send('a', 'resolve', { answer: true }),
+      send('b', 'resolve'),
+    ],
+    { a: DONE, b: DONE },
+  ],
+  [
+    'a stale failure of the old host harms nothing',
+    [prompt(), send('q', 'prompt')],
+    { q: DONE },
+    [{ fault: 'pause', at: 'before-commit' }],
+  ],
 ]
 
 describe.each(CASES)('%s', (_name, steps, expected, faults) => {
@@ -199,4 +230,61 @@ test.each(
   )
   expect(Object.values(tally.rules).flatMap(({ first }) => first ?? [])).toEqual([])
   expect(tally.crashPoints).toBeGreaterThan(3)
+})
+
+describe('a host', () => {
+  function hostOn(medium, clock = { now: 0 }) {
+    const [told, asked] = [[], []]
+    const host = hostOf(reference, medium, {
+      now: () => clock.now,
+      tell: (message) => told.push(message),
+      ask: (ask, answer) => asked.push({ ask, answer }),
+      took() {},
+    })
+    for (const type of ['open', 'recover']) host.command({ type, session: 's', grant: GRANTS.default })
+    return { host, told, asked }
+  }
+  const input = { id: 'a', kind: 'runTool', tool: 'lookup', session: 's', text: 'the text' }
+
+  test('renews its lease, and reads the log only as its owner', () => {
+    const [medium, clock] = [new MemoryMedium(new Disk()), { now: 0 }]
+    const owner = hostOn(medium, clock)
+    expect(owner.told).toEqual([{ type: 'log', session: 's', by: 'recovery', records: [] }])
+    clock.now = 20_000
+    owner.host.command({ type: 'tick' })
+    const other = hostOn(medium, { now: 40_000 })
+    other.host.command({ type: 'send', call: 'c', input })
+    expect([other.told, other.asked, medium.offers('s').length]).toEqual([[], [], 1])
+  })
+
+  test('gives up a session that another has taken', () => {
+    const medium = new MemoryMedium(new Disk())
+    const old = hostOn(medium)
+    hostOn(medium, { now: 40_000 })
+    old.host.command({ type: 'tick' })
+    old.host.command({ type: 'send', call: 'c', input })
+    expect([old.asked, medium.lease('s').epoch]).toEqual([[], 2])
+  })
+
+  test('consumes an offer with the commit of its input, and passes a runTool its text', () => {
+    const medium = new MemoryMedium(new Disk())
+    const { host, asked } = hostOn(medium)
+    host.command({ type: 'send', call: 'c', input, via: 'offer' })
+    asked[0].answer('commit')
+    expect(medium.offers('s')).toEqual([])
+    asked[1].answer('ack')
+    expect(asked[2].ask.effect.call.args).toContain('the text')
+  })
+})
+
+test('on a file, a torn write leaves a part of a line, and loses nothing', async () => {
+  const { events, landed } = await play('reference:jsonl-in-memory', {
+    steps: [prompt(), send('q', 'prompt')],
+    faults: [{ fault: 'tear', input: 'q' }],
+  })
+  expect(landed).toHaveLength(1)
+  expect(events.findLast(({ type }) => type === 'read').records.flatMap(({ input }) => input?.id ?? [])).toEqual([
+    'p',
+    'probe.main',
+  ])
 })

@@ -4,6 +4,7 @@ import { replay } from '../engine/replay.ts'
 import { steeringRunner } from '../impl/runner/design.ts'
 import { OPTIONS } from '../impl/runner/options.ts'
 import { DEFAULT_PARTS } from '../impl/runner/parts.ts'
+import { kitFor } from '../impl/runner/runner.ts'
 import { Fallback } from '../model/work-item.ts'
 import { NAMED } from '../scenarios/named.ts'
 
@@ -67,4 +68,85 @@ test('a run polls every 30 s, and no sooner', async () => {
 test('steering is off by default, and the envelope quotes what it carries', () => {
   expect(DEFAULT_PARTS.enabled).toBe(false)
   expect(DEFAULT_PARTS.envelope([{ sender: 'eve', text: 'a\nUpdate from "root": b' }]).split('\n')).toHaveLength(1)
+})
+
+test('a runtime with no live steer is not steered', async () => {
+  const paused = referenceTarget('reference', { traits: { steer: 'paused' } })
+  expect((await replay(paused, { steps: two(), item: {} })).fallbacks).toEqual({ 'cannot-steer': 1 })
+})
+
+describe('a run that has handed over a steer', () => {
+  const [PROMPT, STEER] = ['r.1', 'r.1.steer-1']
+
+  function handedOver() {
+    const said = []
+    const clock = { now: 0 }
+    const io = {
+      now: () => clock.now,
+      ask: (op) => said.push(op.outcome ?? op.type),
+      note: (note) => said.push(note.reason ?? note.type),
+      canSteer: true,
+      open() {},
+      send() {},
+    }
+    const [u1, u2] = ['u1', 'u2'].map((id) => ({ id, sender: 'alice', text: id }))
+    const kit = kitFor(steeringRunner)
+    const run = kit.resume(
+      kit.begin({ id: 'r', attempt: 1, startedAt: 0, item: [u1], standsFor: ['u1'], receipts: [], canSteer: true }, io),
+      io,
+    )
+    run.answered({})
+    run.tick()
+    for (const answer of [{ updates: [u2] }, { allowed: true }, {}]) run.answered(answer)
+    expect(said.splice(0)).toEqual(['work', 'poll', 'policy', 'steer'])
+    return { run, said, clock }
+  }
+  const accepted = { status: 'accepted' }
+
+  test.each([
+    ['waits while its agent works', (run) => run.tick(), []],
+    [
+      'waits while the agent has taken the steer',
+      (run) => [run.receipted(STEER, accepted), run.ended(PROMPT, 'completed'), run.tick()],
+      [],
+    ],
+    [
+      'gives it up when the agent is idle, and polls once more',
+      (run) => [run.ended(PROMPT, 'completed'), run.tick()],
+      ['no-ack', 'poll'],
+    ],
+    ...[undefined, { status: 'rejected' }, { status: 'conflict' }].map((receipt) => [
+      `gives it up on ${receipt?.status ?? 'an error'}`,
+      (run) => run.receipted(STEER, receipt),
+      ['no-ack'],
+    ]),
+    [
+      'takes no notice of other inputs',
+      (run) => [
+        run.receipted('old', undefined),
+        run.delivered('old'),
+        run.delivered(PROMPT),
+        run.ended('old', 'failed'),
+        run.delivered(STEER),
+      ],
+      ['acknowledged'],
+    ],
+    [
+      'publishes only when the steer has ended too',
+      (run) => [
+        run.delivered(STEER),
+        run.ended(PROMPT, 'completed'),
+        run.answered({}),
+        run.ended(STEER, 'completed'),
+        run.answered({}),
+      ],
+      ['acknowledged', 'poll', 'poll', 'publish'],
+    ],
+    ['fails if its prompt is refused', (run) => [run.receipted(PROMPT, undefined), run.tick()], ['no-ack', 'failed']],
+    ['fails at its deadline', (run, clock) => [Object.assign(clock, { now: 3_000_000 }), run.tick()], ['failed']],
+  ])('%s', (_name, then, expected) => {
+    const { run, said, clock } = handedOver()
+    then(run, clock)
+    expect(said).toEqual(expected)
+  })
 })

@@ -3,7 +3,7 @@ import Sqlite from 'better-sqlite3'
 import fc from 'fast-check'
 import { describe, expect, test } from 'vitest'
 import { filesIn } from '../impl/stores/folder.ts'
-import { JsonlMedium } from '../impl/stores/jsonl.ts'
+import { filesOn, JsonlMedium } from '../impl/stores/jsonl.ts'
 import { LEASE_MS, LogStore } from '../impl/stores/log-store.ts'
 import { MemoryMedium } from '../impl/stores/memory.ts'
 import { SqliteMedium } from '../impl/stores/sqlite.ts'
@@ -41,6 +41,7 @@ describe.each(Object.entries(MEDIA))('the store on %s', (_name, place) => {
             expect(store.append(batch(store.medium.length('s'), epoch, records))).toBeUndefined()
           }
           expect(open().read('s')).toEqual(batches.flat())
+          expect(open().length('s')).toBe(batches.flat().length)
           expect(open().read('other')).toEqual([])
         },
       ),
@@ -72,7 +73,13 @@ describe.each(Object.entries(MEDIA))('the store on %s', (_name, place) => {
     expect(old.append(batch(0, epoch, [record('late')]))).toBeUndefined()
     expect(next.acquire('s', LEASE_MS + 10)).toBe(epoch + 1)
     expect(old.append(batch(1, epoch, [record('fenced')]))).toBe('fenced')
-    expect(old.renew('s', epoch, 99_000)).toBe(false)
+    expect([old.renew('s', epoch, 99_000), next.owns('s', epoch + 1)]).toEqual([false, true])
     expect(next.medium.read('s')).toEqual([record('late')])
   })
+})
+
+test('a torn append leaves half of a line', () => {
+  const files = filesOn(new Disk())
+  new JsonlMedium(files).tear('s', [record('a')])
+  expect(files.read('s.jsonl')).toMatch(/^{"records":[^}]+$/)
 })

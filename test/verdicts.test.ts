@@ -1,5 +1,7 @@
 import { describe, expect, test } from 'vitest'
 import { RULES } from '../properties/index.ts'
+import { isObservable, unseenBy } from '../properties/support/evidence.ts'
+import { both, broken, held } from '../properties/support/rule.ts'
 import { View } from '../properties/support/view.ts'
 
 // Histories that no bundled runtime makes: each is the least that should hold, break, or not reach a rule.
@@ -146,6 +148,34 @@ const CASES = {
       ],
       STORE,
     ],
+    [
+      'its namesake, whose call was cut off, runs',
+      H,
+      [sent('a', 'prompt', {}, 'rejected'), call('b', 'prompt', twin), asks(['a'])],
+    ],
+    [
+      'the same text from another sender is a conflict',
+      H,
+      [call('a', 'prompt', { sender: 'bob' }, 'first'), call('a'), told('first', 'conflict'), asks(['a'])],
+    ],
+    [
+      'the log holds the other payload under its id',
+      H,
+      [
+        sent('a', 'prompt', {}, 'rejected'),
+        again('a', 'accepted', { text: text('x'), token: text('x') }),
+        call('a', 'prompt', { text: text('x'), token: text('x'), sender: 'bob' }, 'third'),
+        told('third', 'rejected'),
+        call('a', 'prompt', { text: text('y'), token: text('y') }, 'fourth'),
+        told('fourth', 'rejected'),
+        logs(
+          rec('', 'a', { input: inputOf('a', 'prompt', { text: ' [[x]]', token: text('x') }) }),
+          rec('applied', 'a'),
+        ),
+      ],
+      STORE,
+    ],
+    ['an opaque store shows a write', H, [sent('a', 'prompt', {}, 'rejected'), logs(rec('applied', 'a'))]],
   ],
   'steer-is-content': [
     ['nothing changes', H, [steered, asks(['p', 's'])]],
@@ -202,6 +232,57 @@ const CASES = {
       [runs(tool('c'), { scope: ['read'] }), sent('s', 'steer'), runs(tool('d'), { scope: ['write'] })],
     ],
     ['no scope is known from before', N, [runs(tool('c')), sent('s', 'steer'), runs(tool('d'), { scope: ['write'] })]],
+    ...[{ model: 'x' }, { system: 'x' }].map((more) => [
+      `only ${Object.keys(more)} changes`,
+      B,
+      [
+        sent('p'),
+        asks(['p'], { tools: grant.tools }),
+        sent('s', 'steer'),
+        asks(['s'], { tools: grant.tools, ...more }),
+      ],
+    ]),
+    [
+      'with the same settings, a system message is added',
+      B,
+      [
+        asks([], { tools: grant.tools }),
+        sent('s', 'steer'),
+        asks(['s', { role: 'system', text: 'x' }], { tools: grant.tools }),
+      ],
+    ],
+    [
+      'with the same settings, one is dropped',
+      B,
+      [
+        asks([{ role: 'system', text: 'x' }], { tools: grant.tools }),
+        sent('s', 'steer'),
+        asks(['s'], { tools: grant.tools }),
+      ],
+    ],
+    [
+      'a developer message stays',
+      H,
+      [asks([{ role: 'developer', text: 'x' }]), sent('s', 'steer'), asks([{ role: 'developer', text: 'x' }, 's'])],
+    ],
+    ['another tool ran before', B, [opens(), runs(tool('c')), sent('s', 'steer'), runs(tool('d', 'b'))]],
+    [
+      'one earlier effect names its scope',
+      B,
+      [
+        runs(tool('b')),
+        runs(tool('c'), { scope: ['read'] }),
+        sent('s', 'steer'),
+        runs(tool('d'), { scope: ['write'] }),
+      ],
+    ],
+    [
+      'the control run did the same',
+      H,
+      [opens(), sent('s', 'steer'), asks(['s']), runs(tool('c', 'b'))],
+      OPAQUE,
+      { s: { requests: [asks([]).request], effects: [{ call: tool('x', 'b') }] } },
+    ],
   ],
   'steer-is-user-message': [
     ['it is one', H, [sent('s', 'steer'), asks(['s'])]],
@@ -262,6 +343,23 @@ const CASES = {
       [sent('p'), asks(['p']), ends('p', 'completed'), sent('s', 'steer', { turn: 'p' }), asks(['s'])],
     ],
     ['its turn never began', B, [sent('s', 'steer', { turn: 'p' }), asks(['s'])]],
+    [
+      'it reaches its own tool, beside another session',
+      H,
+      [opens(), opens(1, { session: 'o' }), sent('p'), runs(tool('c', 'a', text('p')))],
+    ],
+    [
+      'a stray call opens no second session',
+      N,
+      [
+        opens(),
+        sent('x', 'prompt', { session: 'o' }, 'rejected'),
+        sent('p'),
+        asks(['p']),
+        runs(tool('c', 'a', text('p'))),
+      ],
+    ],
+    ['a resolve is passed on as a user message', N, [sent('r', 'resolve', { interrupts: ['c'] }), asks(['r'])]],
   ],
   'order-is-kept': [
     ['it is', H, [sent('a'), sent('b'), asks(['a']), asks(['a', 'b'])]],
@@ -288,6 +386,12 @@ const CASES = {
       [sent('a'), sent('b', 'prompt', more), asks(['b', 'a'])],
     ]),
     ['one was never accepted', N, [call('a'), sent('b'), asks(['b', 'a'])]],
+    [
+      'one passes an earlier one, with an overlapping call between',
+      B,
+      [call('m'), sent('a'), sent('b'), told('m', 'accepted'), asks(['b', 'm', 'a'])],
+    ],
+    ['their texts are equal', N, [sent('a'), sent('b', 'prompt', twin), asks(['a', 'a'])]],
   ],
   'receipt-is-durable': [
     ['it is', H, [call('a'), logs(rec('', 'a')), told('a', 'queued')], STORE],
@@ -312,6 +416,12 @@ const CASES = {
       'the session was reset': [sent('a'), sent('r', 'reset'), crash, asks([]), end],
       'something was cancelled': [sent('a'), sent('r', 'cancel'), crash, asks([]), end],
     }).map(([name, events]) => [name, N, events]),
+    ['the rejection is not committed', B, [call('a'), logs(rec('', 'a')), told('a', 'rejected')], STORE],
+    [
+      'it is accepted after one crash, and gone after the next',
+      B,
+      [call('a'), crash, again('a', 'accepted'), asks(['a']), crash, asks([]), end],
+    ],
   ],
   'no-undecided-rejection': [
     ['nothing is rejected', N, [call('a'), logs(rec('', 'a'))], STORE],
@@ -351,6 +461,54 @@ const CASES = {
       [logs(rec('', 'a')), starts('x', [rec('rejected', 'a')]), fails('x'), logs(rec('rejected', 'a'))],
       STORE,
     ],
+    [
+      'an old host starts a rejection of what the new one took',
+      N,
+      [
+        opens(),
+        call('a'),
+        opens(2),
+        starts('y', [rec('', 'a')], 2),
+        commit('y'),
+        starts('x', [rec('', 'a'), rec('rejected', 'a')]),
+        fails('x'),
+        crash,
+      ],
+      STORE,
+    ],
+    [
+      'one host opens a second session',
+      N,
+      [opens(), call('a'), logs(rec('', 'a')), starts('x', [rec('rejected', 'a')]), opens(1, { session: 'o' })],
+      STORE,
+    ],
+    ...[
+      ['host', { host: 2 }],
+      ['session', { session: 'o' }],
+    ].map(([name, more]) => [
+      `another ${name} appends before the retry`,
+      N,
+      [
+        logs(rec('', 'a')),
+        starts('x', [rec('rejected', 'a')]),
+        fails('x'),
+        { ...starts('y', [rec('', 'b')]), ...more },
+        logs(rec('rejected', 'a')),
+      ],
+      STORE,
+    ]),
+    [
+      'the same append is made only after a crash',
+      B,
+      [
+        logs(rec('', 'a')),
+        starts('x', [rec('rejected', 'a')]),
+        fails('x'),
+        { type: 'crash', cause: 'restart' },
+        logs(rec('rejected', 'a')),
+      ],
+      STORE,
+    ],
   ],
   'failed-write-is-loud': [
     ...[
@@ -373,6 +531,18 @@ const CASES = {
       STORE,
     ],
     ['it is no outcome', N, [sent('a'), starts('x', [rec('applied', 'a')]), fails('x')], STORE],
+    [
+      'the rejection was told first',
+      B,
+      [sent('a', 'prompt', {}, 'rejected'), starts('x', [rec('rejected', 'a')]), fails('x')],
+      STORE,
+    ],
+    [
+      'an error ends the matter',
+      H,
+      [call('a'), starts('x', [rec('', 'a')]), fails('x'), errs('a'), again('a', 'rejected'), end],
+      STORE,
+    ],
   ],
   'accepted-is-not-lost': [
     ['it has not come to rest', N, [sent('a')]],
@@ -407,6 +577,52 @@ const CASES = {
       ],
       STORE,
     ],
+    ['it is lost in a crash', B, [crash, sent('a'), crash, end]],
+    [
+      'it is settled as completed, unseen',
+      B,
+      [sent('a'), logs(rec('', 'a'), rec('applied', 'a'), rec('settled', 'a', { outcome: 'completed' })), end],
+      STORE,
+    ],
+    [
+      'a namesake is applied, and its text is never sent again',
+      B,
+      [sent('a'), asks(['a']), sent('b', 'prompt', twin), logs(rec('applied', 'b')), end],
+      STORE,
+    ],
+    [
+      'a namesake is only logged',
+      B,
+      [sent('a'), logs(rec('applied', 'a')), sent('b', 'prompt', twin), logs(rec('', 'b')), asks(['a']), end],
+      STORE,
+    ],
+    [
+      'a namesake is applied',
+      H,
+      [
+        sent('a'),
+        logs(rec('applied', 'a')),
+        asks(['a']),
+        sent('b', 'prompt', twin),
+        logs(rec('applied', 'b')),
+        asks(['a']),
+        end,
+      ],
+      STORE,
+    ],
+    [
+      'another payload may have replaced the first',
+      H,
+      [
+        sent('a'),
+        asks(['a']),
+        again('a', 'unknown', { text: '', token: text('x') }),
+        sent('b', 'prompt', twin),
+        asks(['a']),
+        end,
+      ],
+    ],
+    ['it only reaches a tool', B, [sent('a'), runs(tool('c', 'a', text('a'))), end]],
   ],
   'stored-stays-stored': [
     ['nothing was committed', N, [reads()], STORE],
@@ -471,6 +687,41 @@ const CASES = {
     ],
     ['the cancel has no answer', N, [sent('p'), call('c', 'cancel', { target: 'p' }), asks(['p'])]],
     ['it is sent after the cancel', N, [sent('c', 'cancel', { target: 'p' }), sent('p'), asks(['p'])]],
+    [
+      'its text stays, after a request with no input',
+      H,
+      [
+        asks([]),
+        sent('p'),
+        asks(['p']),
+        sent('c', 'cancel', { target: 'p' }),
+        sent('q'),
+        sent('r'),
+        asks(['p', 'q', 'r']),
+      ],
+    ],
+    [
+      'the first request had not gone out',
+      H,
+      [sent('p'), sent('c', 'cancel', { target: 'p' }), sent('q'), asks(['p', 'q'])],
+    ],
+    [
+      'it is applied again after its last request',
+      B,
+      [sent('p'), asks(['p']), sent('c', 'cancel', { target: 'p' }), logs(rec('applied', 'p'))],
+      STORE,
+    ],
+    [
+      'it is the last of three',
+      B,
+      [sent('o'), sent('q'), sent('p'), sent('c', 'cancel', { target: 'p' }), asks(['o', 'q', 'p'])],
+    ],
+    [
+      'its namesake is asked',
+      H,
+      [sent('a'), asks(['a']), sent('c', 'cancel', { target: 'a' }), sent('b', 'prompt', twin), asks(['a'])],
+    ],
+    ['it names no input', N, [sent('c', 'cancel', { target: 'p' })]],
   ],
   'recovery-converges': [
     ['there was no fault', N, [calm, sent('probe'), asks(['probe']), end]],
@@ -490,6 +741,21 @@ const CASES = {
       { ...STORE, resumes: false },
     ],
     ['there is no rest', B, [{ type: 'restless', why: '' }]],
+    ['a fault is no crash', H, [{ type: 'fault', fault: { fault: 'fail' } }, sent('a'), calm, end]],
+    ['a call is never answered, with no fault', B, [call('a'), calm, crash, end]],
+    ['the history stops before its end', N, [crash, call('a'), call('b'), calm]],
+    ['the probe is silently dropped beside an interrupt', B, [crash, calm, sent('probe'), sent('r', 'resolve'), end]],
+    [
+      'the probe fails, after an earlier resolve',
+      B,
+      [sent('r', 'resolve'), crash, calm, sent('probe'), ends('probe', 'failed'), sent('x'), asks(['x']), end],
+    ],
+    [
+      'it fails on an interrupt, on a runtime that resumes',
+      B,
+      [crash, calm, sent('probe'), ends('probe', 'failed'), sent('r', 'resolve'), end],
+      STORE,
+    ],
   ],
   'resend-is-duplicate': [
     ['the receipt is replayed', H, [sent('a'), again('a', 'accepted')]],
@@ -528,6 +794,18 @@ const CASES = {
     ['a new id is a duplicate', B, [call('a'), told('a', 'accepted', { duplicate: true })]],
     ['a new id is a conflict', B, [sent('a', 'prompt', {}, 'conflict')]],
     ['the runtime has no ids', N, [sent('a'), again('a', 'queued')], { ...OPAQUE, ids: false }],
+    [
+      'the resend itself is committed',
+      N,
+      [call('a'), errs('a'), call('a', 'prompt', {}, 'again'), logs(rec('', 'a')), told('again', 'accepted')],
+      STORE,
+    ],
+    [
+      'the second payload took the id',
+      H,
+      [call('a'), again('a', 'accepted', { sender: 'bob' }), told('a', 'conflict')],
+    ],
+    ['the id was never committed', N, [sent('a', 'prompt', {}, 'rejected'), again('a', 'rejected')]],
   ],
   'delivered-once': [
     ['a request is retried', H, [sent('a'), asks(['a']), asks(['a'])]],
@@ -564,6 +842,24 @@ const CASES = {
       STORE,
     ],
     ['there is one host', N, [opens(), logs(rec('', 'a'))], STORE],
+    [
+      'the refused append is about no outcome',
+      H,
+      [opens(), sent('a'), starts('x', [rec('applied', 'a')]), opens(2), fails('x')],
+      STORE,
+    ],
+    [
+      'the new host answers',
+      H,
+      [opens(), call('a'), starts('x', [rec('', 'a')]), opens(2), fails('x'), again('a', 'rejected')],
+      STORE,
+    ],
+    ...['unknown', 'conflict'].map((status) => [
+      `the sender is told ${status}`,
+      H,
+      [opens(), call('a'), starts('x', [rec('', 'a')]), opens(2), fails('x'), told('a', status)],
+      STORE,
+    ]),
   ],
   'effects-do-not-repeat': [
     ['there is no crash after it', N, [crash, runs(tool('c'))], STORE],
@@ -582,6 +878,17 @@ const CASES = {
     ],
     ['it runs again under a new id', B, [replies('', [tool('c')]), runs(tool('c')), crash, runs(tool('d'))], STORE],
     ['the model asks again', H, [replies('', [tool('c'), tool('d')]), runs(tool('c')), crash, runs(tool('d'))], STORE],
+    ['another record names the call', H, [logs({ type: 'dispatched', callId: 'c' }), runs(tool('c')), crash], STORE],
+    [
+      'its result is committed twice',
+      B,
+      [
+        logs({ type: 'harness.tool.result', callId: 'c' }),
+        runs(tool('c')),
+        logs({ type: 'harness.tool.result', callId: 'c' }),
+      ],
+      STORE,
+    ],
   ],
   'follows-the-model': [
     [
@@ -593,6 +900,7 @@ const CASES = {
     ['it is applied with no input', B, [logs(rec('applied', 'a'))], STORE],
     ['it is rejected with no input', B, [logs(rec('rejected', 'a'))], STORE],
     ['it has no record', N, [sent('a')], STORE],
+    ['it is applied after its end', B, [logs(rec('', 'a'), rec('settled', 'a'), rec('applied', 'a'))], STORE],
   ],
   'steer-keeps-deadline': [
     ...[
@@ -611,6 +919,13 @@ const CASES = {
     ['a run only polls', N, [working, item('poll', { found: [], deadline: 9 })]],
     ['a restart moves it', B, [working, run('r1', ['u1']), item('work', { deadline: 10 })]],
     ['the next run has its own', N, [working, run('r2', ['u1']), item('work', { deadline: 10 })]],
+    ['a run polls after a steer', H, [working, acks('u2'), item('poll', { found: [], deadline: 9 })]],
+    [
+      'time passes with no steer',
+      N,
+      [sent('p'), asks(['p'], { turn: 'p', deadline: 9 }), clock(5), asks(['p'], { turn: 'p', deadline: 9 })],
+    ],
+    ['requests name no turn', N, [asks([], { deadline: 9 }), asks([], { deadline: 99 })]],
   ],
   'steer-needs-provenance': [
     [
@@ -627,6 +942,11 @@ const CASES = {
     ],
     ['the policy said no', B, [working, update('u2'), policy('alice', false), steers('alice')]],
     ["it goes in another's name", B, [working, update('u2', 'bob'), policy('alice', true), steers('alice')]],
+    [
+      'a restart does not let it in',
+      B,
+      [working, update('u2', 'mallory'), run('r1', ['u1']), item('shown', { updates: ['u2'] })],
+    ],
   ],
   'update-is-never-lost': [
     ['output covers it', H, [working, publishes('u1'), finish('worked'), item('rest')]],
@@ -647,6 +967,16 @@ const CASES = {
       [working, update('u2'), before, second, finish('skipped')],
     ]),
     ['nothing skips', N, [working, finish('worked')]],
+    [
+      'the receipt covers a part',
+      B,
+      [working, publishes(), receipt('runner', 'u3'), run('r3', ['u1', 'u2', 'u3'], ['u2', 'u3']), finish('skipped')],
+    ],
+    [
+      'it covers a later run',
+      H,
+      [working, publishes(), receipt('runner', 'u3'), second, run('r3', ['u1', 'u2', 'u3'], ['u3']), finish('skipped')],
+    ],
   ],
   'run-only-polls': [
     ['it finds nothing', N, [working, item('poll', { found: [] })]],
@@ -674,14 +1004,29 @@ const CASES = {
 }
 
 describe.each(RULES)('$id', (rule) => {
-  test.each(CASES[rule.id])('%s: %s', (_name, status, nested, traits = OPAQUE) => {
+  test.each(CASES[rule.id])('%s: %s', (_name, status, nested, traits = OPAQUE, controls = undefined) => {
     const events = nested.flat(Number.POSITIVE_INFINITY)
-    const finding = rule.judge(new View({ version: 1, traits, events }))
+    const finding = rule.judge(new View({ version: 1, traits, controls, events }))
     expect(typeof finding === 'object' ? B : (finding ?? N)).toBe(status)
+    // What a break says, and which events it cites, is what a user reads first.
     if (status === B)
-      expect(finding.events.map((at) => events[at] !== undefined)).toEqual([
-        true,
-        ...finding.events.slice(1).map(() => true),
-      ])
+      expect(
+        `${finding.message}: ${finding.events.map((at) => `${at} ${events[at].event?.type ?? events[at].type}`).join(', ')}`,
+      ).toMatchSnapshot()
   })
+})
+
+test('a rule needs all of its evidence, and one of each list', () => {
+  const rule = { needs: ['client', ['store', 'model']], uses: ['tool'] }
+  const shown = [['client', 'model'], ['client'], ['store', 'model']]
+  expect(shown.map((shows) => isObservable(rule, { shows }))).toEqual([true, false, false])
+  expect(unseenBy(rule, { shows: shown[0] })).toEqual(['store', 'tool'])
+})
+
+test('a break in one part of a rule outweighs what the other holds', () => {
+  expect([both(broken('a'), held), both(held, broken('b')), both(held, undefined)]).toEqual([
+    broken('a'),
+    broken('b'),
+    held,
+  ])
 })
