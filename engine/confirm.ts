@@ -1,6 +1,5 @@
 import type { Scenario } from '../model/scenario.ts'
 import type { Rule } from '../properties/support/rule.ts'
-import { stepsIn } from '../scenarios/simpler.ts'
 import { shrink, type Witness, witnessIn } from './shrink.ts'
 import type { Theatre } from './stage.ts'
 
@@ -30,10 +29,9 @@ async function replayed(
 export async function confirm(
   theatre: Theatre,
   rule: Rule,
-  plays: readonly Scenario[],
+  candidates: readonly Scenario[],
   isOver: () => boolean,
 ): Promise<Confirmed | undefined> {
-  const candidates = plays.toSorted((a, b) => stepsIn(a) - stepsIn(b))
   for (let attempt = 0; attempt < MAX_CANDIDATES; attempt++) {
     const first = await replayed(theatre, rule, candidates[attempt % candidates.length] as Scenario, 1)
     if (!first) continue

@@ -3,6 +3,9 @@ import { pathToFileURL } from 'node:url'
 import Tinypool from 'tinypool'
 import { isCheckout, ownModule } from './process/own-files.ts'
 
+/** Nearly all that a sweep allocates dies within one play, so a roomy nursery is collected rarely and cheaply. */
+const YOUNG_MIB = 96
+
 /** A worker thread cannot load TypeScript on Node 20, so in a checkout its source is compiled first. */
 async function workerFile(): Promise<string> {
   const source = ownModule('adapters/worker')
@@ -18,5 +21,11 @@ async function workerFile(): Promise<string> {
 
 export async function startPool(threads: number): Promise<Tinypool> {
   const filename = pathToFileURL(await workerFile()).href
-  return new Tinypool({ filename, minThreads: threads, maxThreads: threads, execArgv: [] })
+  return new Tinypool({
+    filename,
+    minThreads: threads,
+    maxThreads: threads,
+    execArgv: [],
+    resourceLimits: { maxYoungGenerationSizeMb: YOUNG_MIB },
+  })
 }

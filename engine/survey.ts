@@ -1,6 +1,7 @@
 import type { FaultKind } from '../model/faults.ts'
 import type { Scenario } from '../model/scenario.ts'
 import { mostVariedFirst } from '../scenarios/features.ts'
+import { stepsIn } from '../scenarios/simpler.ts'
 import type { Search } from './search.ts'
 import { type Branch, grow, trunk } from './sweep.ts'
 import { count } from './tally.ts'
@@ -9,6 +10,9 @@ const FAULTS: readonly FaultKind[] = ['fail', 'tear', 'cut', 'pause']
 /** A new scenario is started after this many plays with a fault. */
 const FAULTS_A_SCENARIO = 5
 const OPENING_SCENARIOS = 2
+/** Points come faster than they are played. Past this many, the oldest are given up, so memory stays flat. */
+const MAX_WAITING = 3000
+const MAX_BREAKS_KEPT = 8
 
 interface Job {
   branch: Branch
@@ -31,7 +35,7 @@ function jobFor(branch: Branch, unit: number): Job {
 /**
  * The search of a real process. Each play costs process starts, so time runs out long before the points do. Scenarios
  * are taken most varied first, and of their points the one least like any that has been tried. What is left is counted.
- * Returns, by rule, the plays that broke it.
+ * Returns, by rule, the shortest plays that broke it.
  */
 export async function survey(
   search: Search,
@@ -43,6 +47,8 @@ export async function survey(
   const jobs = new Set<Job>()
   const tried = new Map<string, number>()
   const breaks = new Map<string, Scenario[]>()
+  /** A given number of scenarios is swept whole, one after another. */
+  const isWhole = Number.isFinite(most)
   let scenarios = 0
   let faulted = 0
 
@@ -52,7 +58,7 @@ export async function survey(
     (tried.get(scenario) ?? 0) * 0.3
 
   async function next(): Promise<Job | undefined> {
-    const isDue = jobs.size === 0 || scenarios < OPENING_SCENARIOS + faulted / FAULTS_A_SCENARIO
+    const isDue = jobs.size === 0 || (!isWhole && scenarios < OPENING_SCENARIOS + faulted / FAULTS_A_SCENARIO)
     const unit = isDue && scenarios < most ? numbers[order.next().value ?? -1] : undefined
     if (unit !== undefined) {
       scenarios++
@@ -72,9 +78,17 @@ export async function survey(
     const { plays, shoots } = await grow(branch, { faults: FAULTS })
     // Among equals the first is taken, and the later a point is, the more there is to lose.
     for (const shoot of shoots.toReversed()) jobs.add(jobFor(shoot, unit))
+    for (const job of jobs) {
+      if (isWhole || jobs.size <= MAX_WAITING) break
+      jobs.delete(job)
+      tally.unswept++
+    }
     for (const done of plays) {
       for (const rule of count(tally, rules, unit, done, branch))
-        breaks.set(rule, [...(breaks.get(rule) ?? []), done.played])
+        breaks.set(
+          rule,
+          [...(breaks.get(rule) ?? []), done.played].sort((a, b) => stepsIn(a) - stepsIn(b)).slice(0, MAX_BREAKS_KEPT),
+        )
     }
     onProgress()
   }
