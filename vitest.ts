@@ -1,4 +1,4 @@
-import { readdirSync } from 'node:fs'
+import { existsSync, readdirSync } from 'node:fs'
 import { join } from 'node:path'
 import { beforeAll, describe, test } from 'vitest'
 import { type LoadOptions, loadTarget, type TargetName } from './adapters/load.ts'
@@ -7,10 +7,11 @@ import { type CheckOptions, check } from './engine/check.ts'
 import { docketFor } from './engine/claims.ts'
 import { replay } from './engine/replay.ts'
 import { loadScenario } from './engine/scenario-files.ts'
+import { UsageError } from './model/errors.ts'
 import type { Result } from './model/result.ts'
 import { failureInText, failuresOf } from './reports/failures.ts'
 import { terminalReport } from './reports/terminal.ts'
-import { plain, plainLines, standingOf, statusInWords, verdictInWords } from './reports/words.ts'
+import { plain, plainLines, reasonInWords, standingOf, statusInWords, verdictInWords } from './reports/words.ts'
 
 export interface ConformanceOptions extends CheckOptions, LoadOptions {
   /** The path of a baseline. */
@@ -19,11 +20,22 @@ export interface ConformanceOptions extends CheckOptions, LoadOptions {
   regressions?: string
 }
 
+const OPTIONS =
+  'profile rules seed runs timeMs workers shard out invocation signal onProgress env timeoutMs runner baseline regressions'.split(
+    ' ',
+  )
+
 /** A check bounds its own time, and the time that it waits for a target. */
 const NO_TIMEOUT = 0
 
 /** Runs one check, and registers a test for each rule. A rule that the target does not claim is skipped. */
 export function conformance(name: TargetName, options: ConformanceOptions = {}): void {
+  // vitest does not check types, and an option that is passed over would make another check than was meant.
+  const unknown = Object.keys(options).find((key) => !OPTIONS.includes(key))
+  if (unknown) throw new UsageError(`conformance has no option "${unknown}". It has: ${OPTIONS.join(', ')}.`)
+  if (options.regressions !== undefined && !existsSync(options.regressions)) {
+    throw new UsageError(`there is no folder ${options.regressions}. Make it, or leave out "regressions".`)
+  }
   const id = typeof name === 'string' ? name : name.exec
   const invocation = { program: 'npx steerproof', targetArgs: [typeof name === 'string' ? '--target' : '--exec', id] }
 
@@ -47,7 +59,7 @@ export function conformance(name: TargetName, options: ConformanceOptions = {}):
         if (standing === 'excused') skip(statusInWords(judged))
         if (standing === 'holds') return
         const failure = failuresOf(result).find((other) => other.rule === judged)
-        throw new Error(failure ? `${plain(judged.finding ?? '')}\n${failureInText(failure)}` : statusInWords(judged))
+        throw new Error(failure ? `${plain(judged.finding ?? '')}\n${failureInText(failure)}` : reasonInWords(judged))
       })
     }
   })

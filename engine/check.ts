@@ -5,6 +5,7 @@ import { interrupted, TargetError } from '../model/errors.ts'
 import type { Counterexample, Result } from '../model/result.ts'
 import type { Scenario } from '../model/scenario.ts'
 import { MAX_FAULTS, MAX_STEPS } from '../scenarios/arbitrary.ts'
+import { lackOf } from '../scenarios/reach.ts'
 import { type ClaimOptions, docketFor } from './claims.ts'
 import { type Invocation, invocationFor } from './command-line.ts'
 import { confirm } from './confirm.ts'
@@ -101,6 +102,9 @@ export async function check(target: Target, options: CheckOptions = {}): Promise
   if (tally.crashPoints === 0 && tally.problems.length === 0)
     tally.problems.push('No crash landed. Give the check more --time or --runs.')
   const result = resultOf('check', target, docket, tally, counterexamples)
+  for (const rule of result.rules) {
+    if (rule.status === 'not-reached') rule.hint = lackOf(rule.id, target.traits) ?? 'a longer search may reach it'
+  }
   const bounds = {
     runs: isReal || drawn === FOREVER ? runs : drawn,
     seconds: timeMs === FOREVER ? undefined : timeMs / 1000,

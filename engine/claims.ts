@@ -19,20 +19,23 @@ export interface Docket {
   sources: ReadonlyMap<string, string>
 }
 
-function ruleNamed(id: string): Rule {
+function ruleNamed(id: string, orElse = ''): Rule {
   const rule = RULES.find((candidate) => candidate.id === id)
-  if (!rule) throw new UsageError(`there is no rule "${id}". Run "steerproof list rules".`)
+  if (!rule) throw new UsageError(`there is no rule "${id}". Run "steerproof list rules"${orElse}.`)
   return rule
 }
 
-const expand = (name: string): readonly Rule[] => (name === 'all' ? RULES : (PROFILES.get(name) ?? [ruleNamed(name)]))
+const expand = (name: string): readonly Rule[] =>
+  name === 'all'
+    ? RULES
+    : (PROFILES.get(name) ?? [ruleNamed(name, `, or name a profile: ${[...PROFILES.keys()].join(', ')}`)])
 
 export function docketFor(claims: readonly Claim[], { profile, rules: only }: ClaimOptions = {}): Docket {
   if (profile !== undefined && !PROFILES.has(profile)) {
     throw new UsageError(`there is no profile "${profile}". Use one of: ${[...PROFILES.keys()].join(', ')}.`)
   }
   const promised = claims.flatMap(({ rule, source }) => expand(rule).map(({ id }) => ({ id, source })))
-  const chosen = only?.length ? [...new Set(only)].map(ruleNamed) : undefined
+  const chosen = only?.length ? [...new Set(only)].map((id) => ruleNamed(id)) : undefined
   const claimed = profile === undefined ? (chosen ?? promised) : [...expand(profile), ...(chosen ?? [])]
   return {
     rules: profile === undefined ? (chosen ?? RULES) : RULES,

@@ -4,8 +4,11 @@ import { GRANTS } from '../model/grants.ts'
 import { INPUT } from '../model/records.ts'
 import type { Scenario, SendStep } from '../model/scenario.ts'
 import type { InputKind, ModelRequest, Traits } from '../model/vocabulary.ts'
+import { isObservable, unseenBy } from '../properties/support/evidence.ts'
 import type { Sent } from '../properties/support/sent.ts'
 import { View } from '../properties/support/view.ts'
+import { lackOf } from '../scenarios/reach.ts'
+import { docketFor } from './claims.ts'
 import { Theatre } from './stage.ts'
 
 export interface Diagnosis {
@@ -141,6 +144,21 @@ const EXAMS: Exam[] = [
   ),
 ]
 
+function claimsOf({ claims, traits }: Target): Diagnosis {
+  const { rules, claimed } = docketFor(claims)
+  const lacks = rules.flatMap((rule) => {
+    const lack = isObservable(rule, traits)
+      ? lackOf(rule.id, traits)
+      : `"shows" lacks ${unseenBy(rule, traits).join(', ')}`
+    return claimed.has(rule.id) && lack ? [`${rule.id}: ${lack}.`] : []
+  })
+  const advice =
+    lacks.length > 0
+      ? `${lacks.join('\n')}\nA check would be incomplete. Add these, or claim the other rules one by one.`
+      : undefined
+  return { id: 'claims', says: 'Each claimed rule can be reached and seen.', status: advice ? 'wrong' : 'ok', advice }
+}
+
 /** Plays a target with no faults, so that what is wrong there is not blamed on its crash safety. */
 export async function doctor(target: Target): Promise<Diagnosis[]> {
   const theatre = new Theatre(target)
@@ -159,5 +177,5 @@ export async function doctor(target: Target): Promise<Diagnosis[]> {
       return [...diagnoses, { id, says, status: 'wrong', advice: error.message }]
     }
   }
-  return diagnoses
+  return [...diagnoses, claimsOf(target)]
 }

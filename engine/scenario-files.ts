@@ -34,5 +34,10 @@ export async function loadScenario(path: string): Promise<ScenarioFile> {
       throw new UsageError(`${place}: the engine uses "${step.id}". Choose another id.`)
     ids.add(step.id)
   }
+  // On a work item, inputs are named by the runner.
+  for (const [at, { input }] of file.item ? [] : (file.faults ?? []).entries()) {
+    if (input === undefined || ids.has(input.replace(/~changed$/, ''))) continue
+    throw new UsageError(`${path}: field faults.${at}.input: no step sends "${input}". Name the id of a send.`)
+  }
   return file
 }

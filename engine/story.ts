@@ -37,6 +37,7 @@ function callInWords({ input, via }: EventOf<'call'>, isRepeat: boolean): string
     `${sender} sends ${kind === 'followUp' ? 'follow-up' : kind} ${id}`,
     isRepeat && (token.endsWith('~changed]]') ? ' again, with another payload' : ' again'),
     target && ` of ${target}`,
+    !token.startsWith(`[[${id}`) && token.startsWith('[[') && `, with the same text as ${token.slice(2, -2)}`,
     turn && ` for the turn of ${turn}`,
     session !== 'main' && ` to session ${session}`,
     via && ' as an offer',

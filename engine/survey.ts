@@ -1,4 +1,5 @@
 import type { FaultKind } from '../model/faults.ts'
+import { INPUT, REJECTED } from '../model/records.ts'
 import type { Scenario } from '../model/scenario.ts'
 import { mostVariedFirst } from '../scenarios/features.ts'
 import { stepsIn } from '../scenarios/simpler.ts'
@@ -25,7 +26,9 @@ function jobFor(branch: Branch, unit: number): Job {
   const { steps } = branch.stage
   const kinds = branch.added.map(({ fault, at, input, record }) => {
     const step = steps.find((other) => other.do === 'send' && other.id === input)
-    return { rough: `${fault} ${at}`, fine: `${record} ${step?.do === 'send' && step.kind} ${step?.at}` }
+    // The append that carries an outcome is where a receipt can go wrong, so it is a kind of point of its own.
+    const outcome = (record === INPUT || record === REJECTED) && at === 'before-commit' ? record : ''
+    return { rough: `${fault} ${at} ${outcome}`, fine: `${record} ${step?.do === 'send' && step.kind} ${step?.at}` }
   })
   const rough = kinds.length > 1 ? 'during recovery' : `${kinds[0]?.rough}`
   const fine = kinds.map((kind) => `${kind.rough} ${kind.fine}`).join()

@@ -35,6 +35,8 @@ export const RuleResult = z.object({
   reachedWithCrash: z.int(),
   /** Evidence that the rule needs or would use, and the target does not show. */
   unseen: z.array(Evidence),
+  /** For a rule that a check did not reach: what stood in the way. */
+  hint: z.string().optional(),
   finding: z.string().optional(),
   /** The number of the scenario that broke it first. */
   foundIn: z.int().optional(),
@@ -87,6 +89,8 @@ export const Result = z.object({
   costs: Costs.optional(),
   /** The same scenario under each way to handle a burst. */
   options: z.record(z.string(), Costs).optional(),
+  /** What a named scenario is about. */
+  about: z.string().optional(),
   story: z.array(StoryLine).optional(),
   log: z.record(z.string(), z.array(z.string())).optional(),
   notLanded: z.array(Fault).optional(),

@@ -27,12 +27,15 @@ function widenedRequest(request: ModelRequest, before: readonly ModelRequest[]):
   if (role.length === 1 && before.some((other) => hasSameSettings(request, other) && roleOf(other).length === 1))
     return undefined
   const tool = request.tools.find((name) => !before.some(({ tools }) => tools.includes(name)))
-  if (tool !== undefined) return `the model was offered the tool ${tool}`
-  if (!before.some(({ model }) => model === request.model)) return `the model changed to ${request.model}`
   const roles = before.map(roleOf)
   const gained = role.some((part) => !roles.some((parts) => holds(parts, part)))
   const lost = roles.every((parts) => parts.some((part) => !holds(role, part)))
-  return gained || lost ? 'the system prompt changed' : undefined
+  const changes = [
+    tool !== undefined && `the model was offered the tool ${tool}`,
+    !before.some(({ model }) => model === request.model) && `the model changed to ${request.model}`,
+    (gained || lost) && 'the system prompt changed',
+  ]
+  return changes.filter(Boolean).join(', and ') || undefined
 }
 
 const NEVER = Number.POSITIVE_INFINITY

@@ -2,7 +2,7 @@ import junit, { type Builder } from 'junit-report-builder'
 import type { Result } from '../model/result.ts'
 import { certificateOf } from './certificate.ts'
 import { failureInText, failuresOf } from './failures.ts'
-import { plain, plainLines, standingOf, statusInWords } from './words.ts'
+import { plain, plainLines, reasonInWords, standingOf } from './words.ts'
 
 /** The builder puts this in a CDATA section, and splits it only at the first "]]>". */
 const inSection = (text: string): string => text.replaceAll(']]>', ']]\\u003e')
@@ -20,7 +20,7 @@ export function junitReport(results: readonly Result[]): string {
       const test = suite.testCase().className(className).name(plain(rule.id))
       const standing = standingOf(rule, result)
       const failure = failures.find((other) => other.rule === rule)
-      const message = plain(rule.finding ?? statusInWords(rule))
+      const message = plain(rule.finding ?? reasonInWords(rule))
       if (standing === 'fails')
         test.failure(message, rule.status).stacktrace(inSection(failure ? failureInText(failure) : message))
       else if (standing === 'open') test.error(message, rule.status)

@@ -24,20 +24,25 @@ function story(lines: readonly StoryLine[], paint: Paint): string[] {
 
 function table({ rules, command }: Result, paint: Paint): string[] {
   // One history reaches few rules, and the others are no news.
-  const shown =
-    command === 'replay' || command === 'judge'
-      ? rules.filter(({ status, claimed }) => status !== 'not-reached' && (claimed || status !== 'unobservable'))
-      : rules
+  const isOne = command === 'replay' || command === 'judge'
+  const hidden = rules.filter(({ status, claimed }) => status === 'unobservable' && !claimed)
+  const shown = rules.filter((rule) => !hidden.includes(rule) && !(isOne && rule.status === 'not-reached'))
+  const more =
+    hidden.length > 0 && !isOne
+      ? [paint('dim', `  unobservable, and not claimed: ${hidden.map(({ id }) => plain(id)).join(', ')}`)]
+      : []
   const width = Math.max(0, ...shown.map(({ id }) => id.length))
   const statusWidth = Math.max(0, ...shown.map((rule) => statusInWords(rule).length))
-  return shown.map((rule) => {
+  const rows = shown.map((rule) => {
     const notes = [
       command === 'check' && rule.reached > 0 && `reached in ${counted(rule.reached, 'history', 'histories')}`,
+      rule.hint,
       rule.unseen.length > 0 && `not seen: ${rule.unseen.join(', ')}`,
     ]
     const status = paint(rule.claimed ? STYLE[rule.status] : 'dim', statusInWords(rule).padEnd(statusWidth))
-    return `  ${plain(rule.id).padEnd(width)}  ${status}  ${notes.filter(Boolean).join('; ')}`.trimEnd()
+    return `  ${plain(rule.id).padEnd(width)}  ${status}  ${plain(notes.filter(Boolean).join('; '))}`.trimEnd()
   })
+  return [...rows, ...more]
 }
 
 function comparison({ options }: Result): string[] {

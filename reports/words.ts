@@ -21,6 +21,14 @@ export function statusInWords({ status, claimed, baseline }: RuleResult): string
   return claimed ? status : `${status}, not claimed`
 }
 
+export const reasonInWords = (rule: RuleResult): string =>
+  [
+    statusInWords(rule),
+    rule.status === 'unobservable' ? `the target does not show ${rule.unseen.join(', ')}` : rule.hint,
+  ]
+    .filter(Boolean)
+    .join(': ')
+
 function coverageInWords(result: Result): string {
   const { scenarios, crashPoints, crashes, transitions, landed, unswept } = result
   const others = Object.entries(landed).reduce((sum, [key, times]) => sum + (key.startsWith('crash ') ? 0 : times), 0)
@@ -50,7 +58,7 @@ export function extentInWords(result: Result): string[] {
   ]
 }
 
-export function verdictInWords({ verdict, rules, problems, command }: Result): string {
+export function verdictInWords({ verdict, rules, problems, command, notLanded = [] }: Result): string {
   const tally = (test: (rule: RuleResult) => boolean): number => rules.filter(test).length
   const held = tally(({ claimed, status }) => claimed && status === 'held')
   const broken = tally(({ claimed, status, baseline }) => claimed && status === 'broken' && !baseline)
@@ -67,6 +75,7 @@ export function verdictInWords({ verdict, rules, problems, command }: Result): s
           ? `${counted(held, 'claimed rule')} held`
           : 'no claimed rule broke, and none was shown to hold'),
     problems.length > 0 && 'the run did not finish its work',
+    notLanded.length > 0 && `${counted(notLanded.length, 'fault')} did not land`,
     known > 0 && `${counted(known, 'rule')} in the baseline broke`,
     unclaimed > 0 && `${counted(unclaimed, 'unclaimed rule')} broke`,
   ]

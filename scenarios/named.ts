@@ -32,7 +32,7 @@ export const NAMED: readonly NamedScenario[] = [
   },
   {
     id: 'C',
-    says: 'The host crashes before the rejection is committed, and a second host recovers the session.',
+    says: 'A follow-up is rejected because the agent waits for an answer. The host crashes before that rejection is committed, and a second host recovers the session.',
     scenario: { steps: [...rejectedReply, { do: 'read' }], faults: [{ fault: 'crash', ...rejection }], calm: false },
   },
   ...NAMED_ITEMS,

@@ -70,6 +70,7 @@ test('with --runs, each point of the scenarios is swept', async () => {
 
 test.each([
   ['idle: (session) => agents.get(session)?.turn', 'idle: () => undefined', 'prompt'],
+  ["rule: 'core'", "rule: 'durable'", 'claims'],
   ['grant, context))', 'context.defaults, context))', 'grant'],
   ['join(context.dataDir, `', 'join(context.dataDir, String(process.pid) + `', 'restart'],
   ['this.context.tool({ id, name: call.name, args: call.arguments })', "Promise.resolve('ok')", 'tool'],
@@ -109,6 +110,7 @@ describe('a target that does not work gets exit 2, with its last output', () => 
       /did not answer the call/,
     ],
     ['claims no rule that exists', "rule: 'core'", "rule: 'coer'", /no rule "coer"/],
+    ['misspells a method', 'idle: (session)', 'recovr() {}, idle: (session)', /"recovr", which is none of/],
     ['exports no adapter', 'export default', 'export const other =', /no adapter/],
   ])('an adapter that %s', async (_what, from, to, message) => {
     const { exitCode, result } = await cliJson(['check', 'a.mts', '--timeout', '4s'], { cwd: adapterWith(from, to) })

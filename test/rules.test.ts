@@ -10,6 +10,10 @@ const broken = (await bundledTargets()).filter(({ breaks }) => breaks)
 
 conformance('reference', { runs: 200 })
 
+test('the vitest entry refuses an option that it does not have', () => {
+  expect(() => conformance('reference', { rule: 'x' })).toThrow('no option "rule"')
+})
+
 test.each(broken.map(({ id, breaks }) => [id, breaks]))('the default search finds %s under %s', async (id, rule) => {
   expect((await find(await target(id), rule, 1)).steps).toBeLessThanOrEqual(8)
 })

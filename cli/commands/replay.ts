@@ -49,5 +49,8 @@ export async function run(what: string, flags: ReplayFlags): Promise<void> {
     }
     return played
   })
-  await finish({ ...result, replay: replayCommand(choice.invocation, what) }, flags)
+  await finish(
+    { ...result, about: NAMED.find(({ id }) => id === what)?.says, replay: replayCommand(choice.invocation, what) },
+    flags,
+  )
 }

@@ -3,6 +3,8 @@ import { messageOf } from '../../model/errors.ts'
 import type { Command } from '../../model/protocol.ts'
 import type { Runtime } from '../adapter.ts'
 
+const METHODS = ['open', 'send', 'idle', 'recover', 'read', 'tick', 'run'] as const
+
 /** Turns commands into calls of an adapter's methods. This runs in the target's process. */
 export class RuntimeHost {
   readonly #runtime: Runtime
@@ -11,6 +13,12 @@ export class RuntimeHost {
   readonly #sending = new Set<{ session: string; done: Promise<void> }>()
 
   constructor(runtime: Runtime, port: Port) {
+    const missing = METHODS.slice(0, 3).find((name) => typeof runtime[name] !== 'function')
+    if (missing) throw new Error(`"start" returned no "${missing}" method`)
+    // A misspelt `recover` would never be called, and the runtime would get the blame.
+    const isLiteral = Object.getPrototypeOf(runtime) === Object.prototype
+    const unknown = Object.keys(isLiteral ? runtime : {}).find((name) => !METHODS.some((method) => method === name))
+    if (unknown) throw new Error(`"start" returned "${unknown}", which is none of ${METHODS.join(', ')}`)
     this.#runtime = runtime
     this.#port = port
   }

@@ -1,3 +1,4 @@
+import { APPLIED, INPUT, JOINED, REJECTED, SETTLED } from '../../model/records.ts'
 import type { Result, RuleResult } from '../../model/result.ts'
 import { cellOf, certificateOf, matrixOf } from '../certificate.ts'
 import { chartPicture, chartsIn, INK } from '../chart-picture.ts'
@@ -18,19 +19,41 @@ async function charts({ charts: outline = {}, transitions }: Result, path?: read
   )
 }
 
+const TERMS = [
+  [INPUT, 'the input is in the log, and recovery runs it unless a rejection is there too.'],
+  [REJECTED, 'it is refused.'],
+  [APPLIED, 'its turn has begun to run.'],
+  [JOINED, 'it has entered a running turn.'],
+  [SETTLED, 'that turn has ended.'],
+] as const
+
 const anchorOf = (at: number, { id }: RuleResult): string => `failure-${at}-${id}`
 
-async function failure(result: Result, at: number, { rule, story, replay, path }: Failure): Promise<Markup> {
+async function failure(
+  result: Result,
+  at: number,
+  { rule, story, replay, path }: Failure,
+  isRetold: boolean,
+): Promise<Markup> {
   const { recurred } = rule.counterexample ?? {}
+  const terms = TERMS.filter(([term]) =>
+    story.some(({ text }) =>
+      text
+        .replaceAll(',', ' ')
+        .split(/[\s(;]/)
+        .includes(term),
+    ),
+  )
+  const steps = html`<p class="soft">Time runs down the page. The red steps contradict the rule. Only what is committed outlives a crash.</p>
+${timeline(story)}<p class="soft">${terms.map(([term, meaning]) => html`<code>${term}</code>: ${meaning} `)}</p>`
   const legend = `Red: this path. ${result.transitions ? 'Grey: not covered by the search.' : 'Grey: not taken.'}`
   return html`<section class="failure" id="${anchorOf(at, rule)}">
 <h3 class="${standingOf(rule, result)}">${rule.finding}</h3>
 <p><code>${rule.id}</code> on <code>${result.target}</code>${rule.claimed ? '' : ', which does not promise this'}. The rule: ${rule.says}</p>
-<p class="soft">Time runs down the page. The joined steps are the ones that break the rule. What is committed to the store outlives a crash; nothing else does.</p>
-${timeline(story)}
+${isRetold ? html`<details><summary>The same history, with this rule's steps marked</summary>${steps}</details>` : steps}
 ${recurred && html`<p class="soft">Recurred in ${recurred.times} of ${counted(recurred.of, 'replay')}.</p>`}
-${replay && html`<p>Replay: <code>${replay}</code></p>`}
-${path && result.charts && html`<details><summary>This path on the statecharts</summary><p class="soft">${legend}</p>${await charts(result, path)}</details>`}
+${replay && !isRetold && html`<p>Replay: <code>${replay}</code></p>`}
+${path && result.charts && !isRetold && html`<details><summary>This path on the statecharts</summary><p class="soft">${legend}</p>${await charts(result, path)}</details>`}
 </section>`
 }
 
@@ -58,13 +81,15 @@ ${transitions && result.charts && html`<details><summary>Coverage of the statech
 /** One file with no script, which loads nothing. */
 export async function htmlReport(results: readonly Result[]): Promise<string> {
   const failures = await Promise.all(
-    results.flatMap((result, at) => failuresOf(result).map((each) => failure(result, at, each))),
+    results.flatMap((result, at) =>
+      failuresOf(result).map((each, nth) => failure(result, at, each, nth > 0 && result.story !== undefined)),
+    ),
   )
   const verdicts = results.map(
     (
       result,
     ) => html`<p class="verdict"><b class="${result.verdict}">${result.verdict.toUpperCase()}</b> for ${subjectInWords(result)}: ${verdictInWords(result)}.</p>
-${result.problems.map((problem) => html`<p class="open">${problem}</p>`)}`,
+${result.about && html`<p>${result.about}</p>`}${result.problems.map((problem) => html`<p class="open">${problem}</p>`)}`,
   )
   const story = failures.length > 0 && html`<h2>What went wrong</h2>${failures}`
   const rules = html`<h2>Rules</h2>${matrix(results)}`
