@@ -86,7 +86,7 @@ export async function htmlGrowth(cwd: string): Promise<Measured> {
 }
 
 export const recoveryGrowth = (): Promise<Measured> =>
-  growth(40_000, (records) => {
+  growth(100_000, (records) => {
     const disk = new Disk()
     for (let turn = 0; turn < records / 4; turn++) new MemoryMedium(disk).append('main', recordsOf(inputOf(turn)))
     const port = { now: () => 0, tell() {}, ask() {}, took() {} }

@@ -38,12 +38,12 @@ async function ourSweep(scenarios: readonly Scenario[], tally: Tally): Promise<v
 export async function sweepVsStock(): Promise<Measured> {
   const units = new Units(referenceTarget('reference').traits, 20_270)
   // The runner keeps its place in the chart as a number, so it cannot run on a live actor.
-  const drawn = Array.from({ length: 460 }, (_, at) => units.get(units.paths.length + at).scenario).filter(
+  const drawn = Array.from({ length: 220 }, (_, at) => units.get(units.paths.length + at).scenario).filter(
     ({ item }) => !item,
   )
-  const [scenarios, others] = [drawn.slice(0, 80), drawn.slice(80)]
+  const [scenarios, others] = [drawn.slice(0, 20), drawn.slice(20)]
   await ourSweep(others, emptyTally())
-  await stockSweep(others.slice(0, 10), emptyTally())
+  await stockSweep(others.slice(0, 3), emptyTally())
   const [ours, stock] = [emptyTally(), emptyTally()]
   const [ourSeconds] = await timed(() => ourSweep(scenarios, ours))
   const [stockSeconds] = await timed(() => stockSweep(scenarios, stock))

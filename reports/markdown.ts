@@ -5,7 +5,7 @@ import { plain, verdictInWords } from './words.ts'
 
 /** As entities, these characters can start no markup, link or mention. */
 export const inMarkdown = (text: string): string =>
-  plain(text).replace(/[\\`*_[\]<>|~&#@$!]|:(?=\S)|(?<=www)\./g, (char) => `&#${char.charCodeAt(0)};`)
+  plain(text).replace(/[\\`*_[\]<>|~&#@$!]|:(?=\/)|(?<=www)\./g, (char) => `&#${char.charCodeAt(0)};`)
 
 function fenced(text: string): string {
   const longest = (text.match(/`+/g) ?? []).reduce((most, run) => Math.max(most, run.length), 2)
