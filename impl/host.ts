@@ -58,6 +58,8 @@ export class ReferenceHost implements Host {
   }
 
   reopen({ id, grant, epoch }: Session): void {
+    // A host that was replaced while it wrote must not take the session back, even from a lease that has lapsed.
+    if (!this.store.owns(id, epoch)) return
     this.port.tell({ type: 'interrupts', session: id, open: [] })
     this.#recover(this.#open(id, grant, epoch))
   }

@@ -266,6 +266,16 @@ describe('a host', () => {
     expect([old.asked, medium.lease('s').epoch]).toEqual([[], 2])
   })
 
+  test('does not take a session back after a failed write', () => {
+    const [medium, clock] = [new MemoryMedium(new Disk()), { now: 0 }]
+    const old = hostOn(medium, clock)
+    old.host.command({ type: 'send', call: 'c', input })
+    hostOn(medium, { now: 40_000 })
+    clock.now = 99_000
+    for (const attempt of [0, 1]) old.asked[attempt].answer('fail')
+    expect([old.told.at(-1).type, medium.lease('s').epoch]).toEqual(['error', 2])
+  })
+
   test('consumes an offer with the commit of its input, and passes a runTool its text', () => {
     const medium = new MemoryMedium(new Disk())
     const { host, asked } = hostOn(medium)
