@@ -1,6 +1,6 @@
 import { defineConfig } from 'vitest/config'
 
-const limits = { testTimeout: 300_000, hookTimeout: 300_000 }
+const limits = { maxWorkers: 2, testTimeout: 300_000, hookTimeout: 300_000 }
 
 export default defineConfig({
   test: {

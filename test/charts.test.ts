@@ -19,7 +19,7 @@ beforeAll(async () => {
   const theatre = new Theatre(referenceTarget('reference'))
   for (const scenario of pathScenarios()) {
     const candidates = []
-    await sweep(await theatre.stage(scenario), { faults: [] }, (world, { added }) => {
+    await sweep(await theatre.stage(scenario), { faults: [], isFewestFirst: true }, (world, { added }) => {
       candidates.push(world.played)
       return added.length > 1
     })

@@ -69,7 +69,7 @@ test('with --runs, each point of the scenarios is swept', async () => {
 })
 
 test.each([
-  ['idle: (session) => agents.get(session)?.turn', 'idle: () => undefined', 'prompt'],
+  ['/chat/completions', '/elsewhere', 'prompt'],
   ["rule: 'core'", "rule: 'durable'", 'claims'],
   ['grant, context))', 'context.defaults, context))', 'grant'],
   ['join(context.dataDir, `', 'join(context.dataDir, String(process.pid) + `', 'restart'],

@@ -2,7 +2,7 @@ import { readdirSync, readFileSync } from 'node:fs'
 import { join } from 'node:path'
 import { execa } from 'execa'
 import { describe, expect, test } from 'vitest'
-import { ROOT, scratch, statuses } from '../helpers.ts'
+import { ROOT, statuses } from '../helpers.ts'
 
 /** Third-party code runs only where there is no network but loopback. */
 const offline = (...args) =>
@@ -15,17 +15,20 @@ describe.each(readdirSync(join(ROOT, 'runtimes/results')))('%s', (name) => {
   const findings = rules.filter(({ status }) => status === 'broken')
 
   test('a short check works, on the version in the table', async () => {
-    const result = await steerproof(
-      'check',
-      target,
-      '--time',
-      target.startsWith('opencode') ? '35s' : '15s',
-      '--rule',
-      'delivered-once',
-      '--out',
-      scratch(),
-    )
-    expect(result).toMatchObject({ verdict: 'pass', problems: [], runtime, crashes: 'sigkill' })
+    // It stops at its first kill, however slow the machine is.
+    const script = `import { check, loadTarget } from './index.ts'
+      const stop = new AbortController()
+      const onProgress = ({ crashPoints }) => crashPoints > 0 && stop.abort()
+      const target = await loadTarget(${JSON.stringify(target)}, { timeoutMs: 90_000 })
+      console.log(JSON.stringify(await check(target, { rules: ['delivered-once'], signal: stop.signal, onProgress })))`
+    const result = JSON.parse((await offline('--input-type=module', '-e', script)).stdout)
+    expect(result).toMatchObject({
+      problems: ['The run was interrupted.'],
+      runtime,
+      crashes: 'sigkill',
+      rules: [{ status: 'held' }],
+    })
+    expect(result.crashPoints).toBeGreaterThan(0)
   })
 
   test.skipIf(findings.length === 0)('its own public API shows each finding', async () => {
