@@ -5,7 +5,10 @@ const MAX_ANSWERS = 200
 
 /** After the faults: answer each interrupt, judge at rest, then see whether each session takes new input. */
 export class Calm {
-  #phase: 'answering' | 'probing' | 'reopening' | 'reprobing' = 'answering'
+  #probes = 0
+  #isReopened = false
+  /** As they were at the last probe; unset while a probe is due. */
+  #poisonings: readonly string[] | undefined
   #answers = 0
 
   /** Called each time that the target is at rest. Returns false when there is no more to do. */
@@ -18,19 +21,24 @@ export class Calm {
       world.send({ do: 'send', id: `answer.${this.#answers}`, kind: 'resolve', session, answer })
       return true
     }
-    if (this.#phase === 'probing' && world.faults.landed.some(damagesStore)) {
+    const { poisonings } = world.progress
+    if (this.#probes === 0) world.record({ type: 'rest', phase: 'calm' })
+    // A probe can wake input that kills its host, and a runtime that does not resume then needs another.
+    if (this.#poisonings !== poisonings) {
+      this.#poisonings = poisonings
+      const suffix = ++this.#probes > 1 ? `.${this.#probes}` : ''
+      for (const session of world.stage.sessions.keys())
+        world.send({ do: 'send', id: `probe.${session}${suffix}`, kind: 'prompt', session })
+      return true
+    }
+    if (!this.#isReopened && world.faults.landed.some(damagesStore)) {
       // Damage to a store often shows only when it is opened a second time, with a turn in between.
-      this.#phase = 'reopening'
+      this.#isReopened = true
+      this.#poisonings = undefined
       world.crash('restart')
       return true
     }
-    const isFirst = this.#phase === 'answering'
-    if (this.#phase !== 'reopening') world.record({ type: 'rest', phase: isFirst ? 'calm' : 'end' })
-    if (!isFirst && this.#phase !== 'reopening') return false
-    this.#phase = isFirst ? 'probing' : 'reprobing'
-    for (const session of world.stage.sessions.keys()) {
-      world.send({ do: 'send', id: `probe.${session}${isFirst ? '' : '.2'}`, kind: 'prompt', session })
-    }
-    return true
+    world.record({ type: 'rest', phase: 'end' })
+    return false
   }
 }

@@ -3,8 +3,10 @@ import { broken, type Finding, forAll, held, type Rule } from './support/rule.ts
 import type { Sent } from './support/sent.ts'
 import type { View } from './support/view.ts'
 
-function judgeInput({ traits, crashes, inputs }: View, sent: Sent, calmAt: number, endAt: number): Finding {
+function judgeInput({ traits, crashes, inputs, poisonedAt }: View, sent: Sent, calmAt: number, endAt: number): Finding {
   const { id, kind } = sent.input
+  // A probe whose host was killed by the input that it woke says nothing. The next probe does.
+  if (sent.calledAt > calmAt && sent.calledAt < poisonedAt) return undefined
   const lastCrash = crashes.findLast((at) => at < calmAt) ?? -1
   const silent = sent.calls.find(({ at, answeredAt }) => at > lastCrash && answeredAt === undefined)
   if (silent) return broken(`the call that sent ${id} was never answered`, silent.at, endAt)

@@ -50,6 +50,8 @@ export class View {
   readonly crashes: number[] = []
   readonly item: (At<ItemEvent> & { before: ItemStanding })[] = []
   faults = 0
+  /** When an input last killed its host. */
+  poisonedAt = -1
   calmAt: number | undefined
   endAt: number | undefined
   restless: At<EventOf<'restless'>> | undefined
@@ -106,7 +108,7 @@ export class View {
     else if (type === 'call') this.#called(event, at)
     else if (type === 'receipt' || type === 'error') this.#answered(event, at)
     else if (type === 'open') this.#opened(event, at)
-    else if (type === 'crash') this.#crashed(at)
+    else if (type === 'crash') this.#crashed(at, event.cause === 'poison')
     else if (type === 'rest') this.#rested(event, at)
     else this.#note(event, at)
   }
@@ -143,7 +145,8 @@ export class View {
     if (event.grant) session.grants.push({ at, event: event.grant })
   }
 
-  #crashed(at: number): void {
+  #crashed(at: number, isPoison = false): void {
+    if (isPoison) this.poisonedAt = at
     this.crashes.push(at)
     for (const sent of this.#touched) sent.mark('crashed', at)
     this.#touched.clear()
