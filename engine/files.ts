@@ -56,10 +56,13 @@ export interface JsonLine {
 
 export async function* readJsonLines(path: string): AsyncGenerator<JsonLine, undefined> {
   let number = 0
-  for await (const line of createInterface({
+  const lines = createInterface({
     input: Readable.from(textOf(path, MAX_LINES_BYTES)),
     crlfDelay: Number.POSITIVE_INFINITY,
-  })) {
+  })
+  // The loop throws a read error. One that comes after a wrong line has ended the loop is no news.
+  lines.on('error', () => {})
+  for await (const line of lines) {
     const place = `${path}, line ${++number}`
     if (line.trim()) yield { value: parseJson(line.trim(), place), place }
   }
