@@ -1,5 +1,6 @@
 import { NO_FACTS } from '../model/charts/input.ts'
 import { slotChart } from '../model/charts/work-item.ts'
+import { idsOf } from '../model/identity.ts'
 import { namesIn, reflects } from '../model/reflection.ts'
 import type { Scenario, UpdateStep } from '../model/scenario.ts'
 import { tokenFor } from '../model/tokens.ts'
@@ -36,8 +37,6 @@ export const emptyPlatform = (): PlatformMemory => ({
   startedAt: 0,
   attempt: 0,
 })
-
-const idsOf = (updates: readonly Update[]): string[] => updates.map(({ id }) => id)
 
 /** The platform around a runner: the item's events, the pending slot, the policy, published output and receipts. */
 export class Platform {

@@ -2,6 +2,7 @@ import { createHash } from 'node:crypto'
 import { join } from 'node:path'
 import { UsageError } from '../model/errors.ts'
 import { ScenarioFile } from '../model/scenario-file.ts'
+import { idOf } from '../model/tokens.ts'
 import { readJson, writeJson } from './files.ts'
 
 /** The name holds a digest of the content, so no run overwrites what another has found. */
@@ -36,7 +37,7 @@ export async function loadScenario(path: string): Promise<ScenarioFile> {
   }
   // On a work item, inputs are named by the runner.
   for (const [at, { input }] of file.item ? [] : (file.faults ?? []).entries()) {
-    if (input === undefined || ids.has(input.replace(/~changed$/, ''))) continue
+    if (input === undefined || ids.has(idOf(input))) continue
     throw new UsageError(`${path}: field faults.${at}.input: no step sends "${input}". Name the id of a send.`)
   }
   return file

@@ -1,6 +1,6 @@
 import { reflecting } from '../model/reflection.ts'
 import type { Play } from '../model/scenario.ts'
-import { tokensIn } from '../model/tokens.ts'
+import { nameIn, tokensIn } from '../model/tokens.ts'
 import type { Message, ModelReply, ModelRequest } from '../model/vocabulary.ts'
 
 const TOOLS_OF_PLAY: Readonly<Record<Play, readonly string[]>> = {
@@ -29,7 +29,7 @@ export function cueOf(request: ModelRequest, plans: ReadonlyMap<string, Planned>
     const token = role === 'user' ? tokensIn(text).at(-1) : undefined
     if (token === undefined) continue
     const planned = plans.get(token)
-    return { id: planned?.id ?? token.slice(2, -2), play: planned?.plan[replies] }
+    return { id: planned?.id ?? nameIn(token), play: planned?.plan[replies] }
   }
   return {}
 }

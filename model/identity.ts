@@ -1,6 +1,8 @@
 import { isDeepStrictEqual } from 'node:util'
 import type { Input } from './vocabulary.ts'
 
+export const idsOf = (items: readonly { id: string }[]): string[] => items.map(({ id }) => id)
+
 /** As a store would give it back: without the fields that are undefined. */
 const stored = (input: Input): unknown => JSON.parse(JSON.stringify(input))
 

@@ -1,6 +1,14 @@
 /** Each input carries a token in its text, so it can be recognised in any request, whatever wraps it. */
 export const tokenFor = (name: string): string => `[[${name}]]`
 
+export const nameIn = (token: string): string => token.slice(2, -2)
+
+/** Ends the name in the token of an id that is sent again with another payload. */
+export const CHANGED = '~changed'
+
+/** The id that a token's name stands for. */
+export const idOf = (name: string): string => (name.endsWith(CHANGED) ? name.slice(0, -CHANGED.length) : name)
+
 const TOKEN = /\[\[[^[\]\s]{1,196}\]\]/g
 const NONE: readonly string[] = []
 const MAX_REMEMBERED = 4096

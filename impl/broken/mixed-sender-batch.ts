@@ -1,5 +1,6 @@
+import { idsOf } from '../../model/identity.ts'
 import type { Variant } from '../design.ts'
-import { announce, idsOf, runActions, steeringRunner } from '../runner/design.ts'
+import { announce, runActions, steeringRunner } from '../runner/design.ts'
 
 export const mixedSenderBatch: Variant = {
   says: 'One steer carries all that a poll found, and the policy is asked about the first sender only.',

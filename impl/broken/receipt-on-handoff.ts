@@ -1,5 +1,6 @@
+import { idsOf } from '../../model/identity.ts'
 import type { Variant } from '../design.ts'
-import { idsOf, runActions, steeringRunner } from '../runner/design.ts'
+import { runActions, steeringRunner } from '../runner/design.ts'
 
 export const receiptOnHandoff: Variant = {
   says: 'The receipt lists a steer that was handed over and never acknowledged.',

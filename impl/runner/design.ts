@@ -1,11 +1,10 @@
 import { runChart } from '../../model/charts/work-item.ts'
+import { idsOf } from '../../model/identity.ts'
 import { tokenFor } from '../../model/tokens.ts'
 import type { Input } from '../../model/vocabulary.ts'
 import type { Fallback, Op, Update } from '../../model/work-item.ts'
 import { DEFAULT_PARTS } from './parts.ts'
 import type { Runner, RunnerDesign } from './runner.ts'
-
-export const idsOf = (updates: readonly Update[]): string[] => updates.map(({ id }) => id)
 
 /** The fresh updates that would go into the next steer. One steer has one sender. */
 const batchOf = ({ memory: { fresh } }: Runner): Update[] => fresh.filter(({ sender }) => sender === fresh[0]?.sender)
