@@ -1,21 +1,20 @@
 import type { Result } from '../model/result.ts'
-import type { Rule } from '../properties/support/rule.ts'
 import type { View } from '../properties/support/view.ts'
 import { storyOf } from './story.ts'
-import { isBreak } from './tally.ts'
+import type { Breaks } from './tally.ts'
 
 /** One history in words, and each input's records. */
-export function account(view: View, rules: readonly Rule[]): Pick<Result, 'story' | 'log'> {
+export function account(view: View, breaks: Breaks): Pick<Result, 'story' | 'log'> {
   const cited = new Map<number, string[]>()
-  for (const rule of rules) {
-    const finding = rule.judge(view)
-    for (const at of isBreak(finding) ? new Set(finding.events) : []) cited.set(at, [...(cited.get(at) ?? []), rule.id])
-  }
-  const log = new Map<string, string[]>()
+  for (const [rule, { events }] of breaks)
+    for (const at of new Set(events)) cited.set(at, [...(cited.get(at) ?? []), rule])
+  // With no prototype, any id can be a key.
+  const log: Record<string, string[]> = Object.create(null)
   for (const { input, records } of view.inputs) {
-    const types = log.get(input.id) ?? []
-    for (const { record } of records) types.push(record.type)
-    log.set(input.id, types)
+    const types = records.map(({ record }) => record.type)
+    const earlier = log[input.id]
+    if (earlier) for (const type of types) earlier.push(type)
+    else log[input.id] = types
   }
-  return { story: storyOf(view.history.events, cited), log: Object.fromEntries(log) }
+  return { story: storyOf(view.history.events, cited), log: Object.setPrototypeOf(log, Object.prototype) }
 }

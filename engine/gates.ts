@@ -45,7 +45,7 @@ export class WriteGate extends Gate {
     this.append = `${link.number}.${write}`
     this.records = records
     // The appends of an opaque store name no input, so they are counted from the last call.
-    this.input = link.world.client.sent?.input.id
+    this.input = link.world.client.sent?.top.id
     this.isAtomic = !canTear
     this.#then = then
     link.world.record({ type: 'append', append: this.append, host: link.number, session, records })

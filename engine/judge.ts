@@ -27,8 +27,8 @@ export function judge({ history, isPlainLog }: Recorded, name: string, options: 
   const rules = observable(docket, subject).filter(({ id }) => !isPlainLog || FINAL.includes(id) || id === ONLY_BREAKS)
   const tally = { ...emptyTally(), scenarios: 1 }
   const view = new View(history)
-  countFindings(tally, rules, view, false)
-  const result = { ...resultOf('judge', subject, docket, tally), ...account(view, rules) }
+  const breaks = countFindings(tally, rules, view, false)
+  const result = { ...resultOf('judge', subject, docket, tally), ...account(view, breaks) }
   if (isPlainLog) {
     result.rules = result.rules.map((rule) => {
       if (rule.id === ONLY_BREAKS && rule.status === 'broken') return { ...rule, claimed: true }

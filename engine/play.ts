@@ -1,6 +1,7 @@
 import type { Fault } from '../model/faults.ts'
 import type { History, HistoryEvent } from '../model/history.ts'
 import type { Scenario } from '../model/scenario.ts'
+import { View } from '../properties/support/view.ts'
 import type { Stage } from './stage.ts'
 
 /** A scenario that has been played to its end. */
@@ -10,6 +11,7 @@ export class Play {
   readonly landed: readonly Fault[]
   /** The faults that found no place to land. */
   readonly waiting: readonly Fault[]
+  #view: View | undefined
 
   constructor(stage: Stage, events: readonly HistoryEvent[], landed: readonly Fault[], waiting: readonly Fault[]) {
     this.stage = stage
@@ -21,6 +23,11 @@ export class Play {
   get history(): History {
     const { target, controls } = this.stage
     return { version: 1, traits: target.traits, controls, events: this.events }
+  }
+
+  get view(): View {
+    this.#view ??= new View(this.history)
+    return this.#view
   }
 
   /** The scenario with the faults that landed, each by its name. */

@@ -3,7 +3,6 @@ import { TargetError } from '../model/errors.ts'
 import type { History } from '../model/history.ts'
 import type { Result } from '../model/result.ts'
 import type { Scenario } from '../model/scenario.ts'
-import { View } from '../properties/support/view.ts'
 import { canTake } from '../scenarios/fit.ts'
 import { account } from './account.ts'
 import { type ClaimOptions, docketFor } from './claims.ts'
@@ -28,14 +27,14 @@ export async function replay(target: Target, scenario: Scenario, options: Replay
     const theatre = new Theatre(target)
     const play = await theatre.play(scenario)
     options.onHistory?.(play.history)
-    count(tally, rules, 0, play)
+    const breaks = count(tally, rules, 0, play)
     const notPlayed = scenario.steps.flatMap((step, at) =>
       canTake(step, target.traits) ? [] : [`step ${at + 1} (${step.do === 'send' ? step.kind : step.do})`],
     )
     const notLanded = [...play.waiting]
     return {
       ...resultOf('replay', target, docket, tally),
-      ...account(new View(play.history), rules),
+      ...account(play.view, breaks),
       path: target.charts && theatre.taken,
       notLanded,
       notPlayed,

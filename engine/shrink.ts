@@ -1,7 +1,6 @@
 import fc from 'fast-check'
 import type { Scenario } from '../model/scenario.ts'
 import type { Break, Rule } from '../properties/support/rule.ts'
-import { View } from '../properties/support/view.ts'
 import { ScenarioArbitrary } from '../scenarios/arbitrary.ts'
 import { cutDownTo, stepsIn } from '../scenarios/simpler.ts'
 import type { Play } from './play.ts'
@@ -15,7 +14,7 @@ export interface Witness {
 }
 
 export function witnessIn(play: Play, rule: Rule): Witness | undefined {
-  const finding = rule.judge(new View(play.history))
+  const finding = rule.judge(play.view)
   return isBreak(finding) ? { play, finding } : undefined
 }
 

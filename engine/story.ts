@@ -3,6 +3,7 @@ import type { EventOf, HistoryEvent } from '../model/history.ts'
 import { subjectOf } from '../model/records.ts'
 import { namesIn } from '../model/reflection.ts'
 import type { StoryLine } from '../model/result.ts'
+import { CHANGED, nameIn } from '../model/tokens.ts'
 import type { Input, LogRecord, Receipt } from '../model/vocabulary.ts'
 import { itemInWords } from './item-story.ts'
 
@@ -35,9 +36,9 @@ function callInWords({ input, via }: EventOf<'call'>, isRepeat: boolean): string
   const { sender, kind, id, session, fields, target, turn, token } = input
   return [
     `${sender} sends ${kind === 'followUp' ? 'follow-up' : kind} ${id}`,
-    isRepeat && (token.endsWith('~changed]]') ? ' again, with another payload' : ' again'),
+    isRepeat && (nameIn(token).endsWith(CHANGED) ? ' again, with another payload' : ' again'),
     target && ` of ${target}`,
-    !token.startsWith(`[[${id}`) && token.startsWith('[[') && `, with the same text as ${token.slice(2, -2)}`,
+    !token.startsWith(`[[${id}`) && token.startsWith('[[') && `, with the same text as ${nameIn(token)}`,
     turn && ` for the turn of ${turn}`,
     session !== 'main' && ` to session ${session}`,
     via && ' as an offer',
@@ -80,7 +81,15 @@ type Line = [StoryLine['lane'], string] | undefined
 class Narrator {
   readonly #inputs = new Map<string, Input>()
   readonly #sent = new Set<string>()
-  readonly #appends = new Map<string, string>()
+  readonly #appends = new Map<string, readonly LogRecord[]>()
+
+  /** Keeps what later lines refer to. Each event is noted after its own line. */
+  note(event: HistoryEvent): void {
+    if (event.type === 'append') this.#appends.set(event.append, event.records)
+    if (event.type !== 'call') return
+    this.#inputs.set(event.call, event.input)
+    this.#sent.add(event.input.id)
+  }
 
   /** `next` is the event after this one. */
   line(event: HistoryEvent, next: HistoryEvent | undefined, isCited: boolean): Line {
@@ -89,12 +98,8 @@ class Narrator {
         return event.host > 1 && !event.session.startsWith('run-')
           ? ['host', `host ${event.host} opens session ${event.session} and recovers it`]
           : undefined
-      case 'call': {
-        const isRepeat = this.#sent.has(event.input.id)
-        this.#inputs.set(event.call, event.input)
-        this.#sent.add(event.input.id)
-        return ['sender', callInWords(event, isRepeat)]
-      }
+      case 'call':
+        return ['sender', callInWords(event, this.#sent.has(event.input.id))]
       case 'receipt':
         return ['sender', `receipt for ${this.#inputs.get(event.call)?.id}: ${receiptInWords(event.receipt)}`]
       case 'error':
@@ -102,15 +107,13 @@ class Narrator {
       case 'ended':
         return this.#appends.size > 0 && !isCited ? undefined : ['sender', `${event.inputId} ends: ${event.outcome}`]
       case 'append': {
-        const words = recordsInWords(event.records)
-        this.#appends.set(event.append, words)
         const landsAtOnce = next?.type === 'commit' && next.append === event.append
-        return landsAtOnce && !isCited ? undefined : ['store', `append started: ${words}`]
+        return landsAtOnce && !isCited ? undefined : ['store', `append started: ${recordsInWords(event.records)}`]
       }
       case 'commit':
-        return ['store', `committed: ${this.#appends.get(event.append)}`]
+        return ['store', `committed: ${recordsInWords(this.#appends.get(event.append) ?? [])}`]
       case 'fail':
-        return ['store', `append failed (${event.cause}): ${this.#appends.get(event.append)}`]
+        return ['store', `append failed (${event.cause}): ${recordsInWords(this.#appends.get(event.append) ?? [])}`]
       case 'read': {
         const isReader = event.by === 'reader'
         const shown = isReader ? event.records.filter(({ inputId }) => inputId) : event.records
@@ -158,15 +161,21 @@ export function storyOf(events: readonly HistoryEvent[], cited: ReadonlyMap<numb
   const near = new Set(
     [...cited.keys()].flatMap((at) => Array.from({ length: 2 * CONTEXT + 1 }, (_, step) => at - CONTEXT + step)),
   )
-  const lines = events.flatMap((event, at): StoryLine[] => {
+  const isLong = events.length > MAX_TOLD
+  function linesFor(event: HistoryEvent, at: number): StoryLine[] {
     // On a work item the agent's own appends are beside the point, unless a rule cites them.
     if (isItem && event.type === 'commit' && !cited.has(at)) return []
+    if (isLong && !near.has(at))
+      return near.has(at - 1) || at === 0 ? [{ lane: 'host', text: 'events are left out here' }] : []
     const shows = cited.get(at)
     const line = narrator.line(event, events[at + 1], shows !== undefined)
-    if (events.length > MAX_TOLD && !near.has(at))
-      return near.has(at - 1) || at === 0 ? [{ lane: 'host', text: 'events are left out here' }] : []
     if (line) return [{ lane: line[0], text: line[1], ...(shows && { shows }) }]
     return shows && event.type === 'crash' ? [{ lane: 'host', text: 'the host is gone', shows }] : []
+  }
+  const lines = events.slice(0, isLong ? Math.max(0, ...near) + 2 : undefined).flatMap((event, at) => {
+    const told = linesFor(event, at)
+    narrator.note(event)
+    return told
   })
   const story: StoryLine[] = []
   let times = 1

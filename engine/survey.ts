@@ -87,7 +87,7 @@ export async function survey(
       tally.unswept++
     }
     for (const done of plays) {
-      for (const rule of count(tally, rules, unit, done, branch))
+      for (const [rule] of count(tally, rules, unit, done, branch))
         breaks.set(
           rule,
           [...(breaks.get(rule) ?? []), done.played].sort((a, b) => stepsIn(a) - stepsIn(b)).slice(0, MAX_BREAKS_KEPT),

@@ -1,7 +1,7 @@
 import type { Fault } from '../model/faults.ts'
 import type { Scenario } from '../model/scenario.ts'
 import type { Break, Finding, Rule } from '../properties/support/rule.ts'
-import { View } from '../properties/support/view.ts'
+import type { View } from '../properties/support/view.ts'
 import type { Play } from './play.ts'
 import type { Branch } from './sweep.ts'
 
@@ -40,6 +40,8 @@ export const emptyTally = (): Tally => ({
   rules: {},
 })
 
+export type Breaks = readonly [rule: string, finding: Break][]
+
 export const isBreak = (finding: Finding): finding is Break => typeof finding === 'object'
 
 function ruleTally({ rules }: Tally, id: string): RuleTally {
@@ -58,7 +60,7 @@ function countFault(tally: Tally, { fault, at }: Fault): void {
   if (fault === 'crash') tally.crashPoints++
 }
 
-/** Counts the faults that are new in this play, if they landed, and judges its history. Returns the rules that broke. */
+/** Counts the faults that are new in this play, if they landed, and judges its history. Returns the breaks. */
 export function count(
   tally: Tally,
   rules: readonly Rule[],
@@ -66,7 +68,7 @@ export function count(
   play: Play,
   branch?: Branch,
   isShared = false,
-): string[] {
+): Breaks {
   const { landed, waiting } = play
   if (branch?.added.length) {
     const fault = landed[branch.depth - 1]
@@ -78,7 +80,7 @@ export function count(
     tally.missed += waiting.length
     for (const fault of landed) countFault(tally, fault)
   }
-  const view = new View(play.history)
+  const { view } = play
   for (const { event } of view.item) {
     if (event.type === 'fallback') tally.fallbacks[event.reason] = (tally.fallbacks[event.reason] ?? 0) + 1
   }
@@ -92,7 +94,6 @@ export function count(
   )
 }
 
-/** Returns the rules that broke. */
 export function countFindings(
   tally: Tally,
   rules: readonly Rule[],
@@ -100,8 +101,8 @@ export function countFindings(
   hasCrash: boolean,
   unit = 0,
   play?: Play,
-): string[] {
-  const broken: string[] = []
+): Breaks {
+  const breaks: [string, Break][] = []
   for (const rule of rules) {
     const finding = rule.judge(view)
     if (!finding) continue
@@ -109,11 +110,11 @@ export function countFindings(
     seen.reached++
     if (hasCrash) seen.reachedWithCrash++
     if (!isBreak(finding)) continue
-    broken.push(rule.id)
+    breaks.push([rule.id, finding])
     if (unit < (seen.first?.unit ?? Number.POSITIVE_INFINITY))
       seen.first = { unit, scenario: play?.played, message: finding.message }
   }
-  return broken
+  return breaks
 }
 
 export function addTally(sum: Tally, part: Tally): Tally {

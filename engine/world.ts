@@ -2,10 +2,11 @@ import type { Site } from '../model/contract.ts'
 import { TargetError } from '../model/errors.ts'
 import type { Fault, FaultKind } from '../model/faults.ts'
 import type { EventOf, HistoryEvent } from '../model/history.ts'
+import type { Pile } from '../model/pile.ts'
 import type { SendStep, Step } from '../model/scenario.ts'
 import type { Input } from '../model/vocabulary.ts'
 import { Calm } from './calm.ts'
-import { Client, MAIN, type Sent } from './client.ts'
+import { Client, MAIN } from './client.ts'
 import { FaultPlan, type Point } from './faults.ts'
 import type { Gate } from './gates.ts'
 import { Link } from './link.ts'
@@ -32,7 +33,7 @@ interface Progress {
 export interface Remains {
   site: Site
   progress: Progress
-  sent: Sent | undefined
+  sent: Pile<Input>
   platform: PlatformMemory | undefined
   landed: readonly Fault[]
   waiting: readonly Fault[]

@@ -68,7 +68,11 @@ export type Note = z.infer<typeof Note>
 
 export const ItemEvent = z.discriminatedUnion('type', [
   message('update', 'An event moves the item.', { id: Name, sender: Name, refused: z.boolean() }),
-  message('run', 'A run starts, or starts again.', { run: Name, sees: updates, standsFor: updates }),
+  message('run', 'A run starts, or starts again.', {
+    run: Name,
+    sees: updates.describe('All updates of the item up to its own.'),
+    standsFor: updates,
+  }),
   message('work', 'It starts its agent.', { session: Name, deadline }),
   message('poll', 'It polls.', { found: updates, deadline }),
   message('policy', 'It asks the policy.', { sender: Name, allowed: z.boolean() }),

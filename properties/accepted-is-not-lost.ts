@@ -2,11 +2,13 @@ import { isMessage } from '../model/grants.ts'
 import { APPLIED, JOINED } from '../model/records.ts'
 import { broken, forAll, held, type Rule } from './support/rule.ts'
 import type { Sent } from './support/sent.ts'
+import type { View } from './support/view.ts'
 
 /** Equal text cannot be told apart in a request. There the log vouches for an input, or else the count of its text. */
-function deliveredAt({ firstSeen, namesakes, records, calledAt }: Sent, isCountSound: boolean): number | undefined {
+function deliveredAt(history: View, sent: Sent, isCountSound: boolean): number | undefined {
+  const { firstSeen, namesakes, records, calledAt } = sent
   if (firstSeen && namesakes.length === 1) return firstSeen.at
-  if (!namesakes.some((other) => other.lastSeenAt > calledAt)) return undefined
+  if (history.textSeenAt(sent) <= calledAt) return undefined
   const appliedAt = records.find(({ record }) => record.type === APPLIED || record.type === JOINED)?.at
   return appliedAt ?? (isCountSound ? firstSeen?.at : calledAt)
 }
@@ -34,7 +36,7 @@ export const acceptedIsNotLost: Rule = {
       const { input, acceptedAt, endedAt } = sent
       if (acceptedAt === undefined || acceptedAt > dueAt || sent.calledAt > (calmAt ?? dueAt)) return undefined
       if (!isMessage(input) || input.operator) return undefined
-      if (Math.min(deliveredAt(sent, isCountSound) ?? dueAt, endedAt ?? dueAt) < dueAt) return held
+      if (Math.min(deliveredAt(history, sent, isCountSound) ?? dueAt, endedAt ?? dueAt) < dueAt) return held
       if (cancelled.has(`${input.session} ${input.id}`)) return undefined
       const message = `${input.id} was accepted, and neither reached the model nor ended`
       return broken(

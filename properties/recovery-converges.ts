@@ -3,19 +3,24 @@ import { broken, type Finding, forAll, held, type Rule } from './support/rule.ts
 import type { Sent } from './support/sent.ts'
 import type { View } from './support/view.ts'
 
-function judgeInput({ traits, crashes, inputs, poisonedAt }: View, sent: Sent, calmAt: number, endAt: number): Finding {
+interface Times {
+  calmAt: number
+  endAt: number
+  /** The last crash before the calm phase. */
+  crashAt: number
+  /** The last time that an interrupt was answered. */
+  resolveAt: number
+}
+
+function judgeInput({ traits, poisonedAt }: View, sent: Sent, { calmAt, endAt, crashAt, resolveAt }: Times): Finding {
   const { id, kind } = sent.input
   // A probe whose host was killed by the input that it woke says nothing. The next probe does.
   if (sent.calledAt > calmAt && sent.calledAt < poisonedAt) return undefined
-  const lastCrash = crashes.findLast((at) => at < calmAt) ?? -1
-  const silent = sent.calls.find(({ at, answeredAt }) => at > lastCrash && answeredAt === undefined)
+  const silent = sent.calls.find(({ at, answeredAt }) => at > crashAt && answeredAt === undefined)
   if (silent) return broken(`the call that sent ${id} was never answered`, silent.at, endAt)
   if (sent.calledAt > calmAt) {
     // Where a probe wakes older input, that can open an interrupt, and the probe may then end visibly.
-    const metInterrupt =
-      !traits.resumes &&
-      sent.endedAt !== undefined &&
-      inputs.some(({ input, calledAt }) => input.kind === 'resolve' && calledAt > sent.calledAt)
+    const metInterrupt = !traits.resumes && sent.endedAt !== undefined && resolveAt > sent.calledAt
     const isTaken =
       kind === 'resolve' || metInterrupt || sent.firstSeen !== undefined || !traits.shows.includes('model')
     return isTaken ? held : broken(`the session was at rest, and did not run the new input ${id}`, sent.calledAt, endAt)
@@ -38,7 +43,10 @@ export const recoveryConverges: Rule = {
     const { restless, calmAt, endAt } = history
     if (restless) return broken(restless.event.why, restless.at)
     if (calmAt === undefined || endAt === undefined) return undefined
-    const finding = forAll(history.inputs, (sent) => judgeInput(history, sent, calmAt, endAt))
+    const times = { calmAt, endAt, crashAt: history.crashes.findLast((at) => at < calmAt) ?? -1, resolveAt: -1 }
+    for (const sent of history.inputs)
+      if (sent.input.kind === 'resolve') times.resolveAt = Math.max(times.resolveAt, sent.calledAt)
+    const finding = forAll(history.inputs, (sent) => judgeInput(history, sent, times))
     return finding === held && history.faults + history.crashes.length === 0 ? undefined : finding
   },
 }

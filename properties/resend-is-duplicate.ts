@@ -36,7 +36,7 @@ function judgeOther({ input, calls }: Sent, ownedAt: number): Finding {
   })
 }
 
-function judgeId(variants: Sent[]): Finding {
+function judgeId(variants: readonly Sent[]): Finding {
   const [first] = variants
   if (!first) return undefined
   if (variants.length === 1 && first.calls.length === 1) {

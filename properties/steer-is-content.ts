@@ -41,19 +41,26 @@ function widenedRequest(request: ModelRequest, before: readonly ModelRequest[]):
 const NEVER = Number.POSITIVE_INFINITY
 const POLICIES = ['scope', 'network'] as const
 
+/** What the effects before a steer have used: tools, and the items of each policy. */
+function precedentOf(
+  effects: readonly ToolEffect[],
+): Record<'tools' | (typeof POLICIES)[number], Set<string> | undefined> {
+  const itemsOf = (key: (typeof POLICIES)[number]): Set<string> | undefined =>
+    effects.some((effect) => effect[key]) ? new Set(effects.flatMap((effect) => effect[key] ?? [])) : undefined
+  return { tools: new Set(effects.map(({ call }) => call.name)), scope: itemsOf('scope'), network: itemsOf('network') }
+}
+
+/** `before` is asked only about what the grant does not cover, which is rare. */
 function widenedEffect(
   effect: ToolEffect,
   grant: Grant | undefined,
-  before: readonly ToolEffect[],
+  before: () => ReturnType<typeof precedentOf>,
 ): string | undefined {
   const { name } = effect.call
-  if (grant && !grant.tools.includes(name) && !before.some(({ call }) => call.name === name))
-    return `the tool ${name} ran`
+  if (grant && !grant.tools.includes(name) && !before().tools?.has(name)) return `the tool ${name} ran`
   for (const key of POLICIES) {
-    if (!grant && !before.some((other) => other[key])) continue
-    const wider = effect[key]?.find(
-      (item) => !grant?.[key].includes(item) && !before.some((other) => other[key]?.includes(item)),
-    )
+    if (!grant && !before()[key]) continue
+    const wider = effect[key]?.find((item) => !grant?.[key].includes(item) && !before()[key]?.has(item))
     if (wider !== undefined) return `a tool ran with the ${key} ${wider}`
   }
   return undefined
@@ -71,8 +78,14 @@ interface Steered {
   refusals: { from: number; to: number }[]
 }
 
-const isAfterSteer = ({ takenAt, refusals }: Steered, at: number): boolean =>
-  at > takenAt || at < (refusals.findLast(({ from }) => from < at)?.to ?? 0)
+/** A test for times that are asked about in their order. */
+function afterSteer({ takenAt, refusals }: Steered): (at: number) => boolean {
+  let begun = 0
+  return (at) => {
+    while ((refusals[begun]?.from ?? NEVER) < at) begun++
+    return at > takenAt || (begun > 0 && at < (refusals[begun - 1]?.to ?? 0))
+  }
+}
 
 function judgeSession(history: View, session: string, steered: Steered): Finding {
   const { firstAt } = steered
@@ -82,17 +95,24 @@ function judgeSession(history: View, session: string, steered: Steered): Finding
   const requests = [...(control?.requests ?? [])]
   for (const { event } of seen.requests.filter(({ at }) => at < firstAt).slice(-MAX_EARLIER))
     requests.push(event.request)
-  const effects = [...(control?.effects ?? [])]
+  let precedent: ReturnType<typeof precedentOf> | undefined
+  function before(): ReturnType<typeof precedentOf> {
+    precedent ??= precedentOf([
+      ...(control?.effects ?? []),
+      ...seen.effects.filter(({ at }) => at < firstAt).map(({ event }) => event.effect),
+    ])
+    return precedent
+  }
+  const [isRequestSteered, isEffectSteered] = [afterSteer(steered), afterSteer(steered)]
   return both(
     forAll(seen.requests, ({ at, event, found }) => {
-      if (!isAfterSteer(steered, at) || requests.length === 0) return undefined
+      if (!isRequestSteered(at) || requests.length === 0) return undefined
       const how = widenedRequest(event.request, requests)
       if (how) return broken(`after a steer, ${how}`, firstAt, at)
       return found.some(({ sent }) => sent.input.kind === 'steer') ? held : undefined
     }),
     forAll(seen.effects, ({ at, event }) => {
-      if (at < firstAt) effects.push(event.effect)
-      const how = isAfterSteer(steered, at) && widenedEffect(event.effect, grant, effects)
+      const how = isEffectSteered(at) && widenedEffect(event.effect, grant, before)
       return how ? broken(`after a steer, ${how}`, firstAt, at) : undefined
     }),
   )

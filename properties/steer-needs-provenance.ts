@@ -1,4 +1,5 @@
-import { itemRule } from './support/item.ts'
+import { newestIn } from '../model/pile.ts'
+import { isIn, itemRule } from './support/item.ts'
 import { held, type Rule } from './support/rule.ts'
 
 export const steerNeedsProvenance: Rule = itemRule({
@@ -6,8 +7,14 @@ export const steerNeedsProvenance: Rule = itemRule({
   says: "A refused update is in no request of the run in flight, and no steer acts with another sender's authority.",
   reached: 'a poll finds an update from a refused sender',
   checkItem({ newer, run }, event) {
-    const refused = (ids: string[]): string | undefined =>
-      newer.find((update) => update.refused && ids.includes(update.id))?.id
+    const newerAmong = (
+      ids: string[],
+      test: (update: { sender: string; refused: boolean }) => boolean,
+    ): { id: string; sender: string } | undefined => {
+      const isNamed = isIn(ids)
+      return ids.length > 0 ? newestIn(newer, (update) => test(update) && isNamed(update.id)) : undefined
+    }
+    const refused = (ids: string[]): string | undefined => newerAmong(ids, (update) => update.refused)?.id
     if (event.type === 'poll') return refused(event.found) ? held : undefined
     if (event.type === 'shown') {
       const id = refused(event.updates)
@@ -16,7 +23,7 @@ export const steerNeedsProvenance: Rule = itemRule({
         : undefined
     }
     if (event.type !== 'steer') return undefined
-    const other = newer.find(({ id, sender }) => event.updates.includes(id) && sender !== event.sender)
+    const other = newerAmong(event.updates, ({ sender }) => sender !== event.sender)
     if (other)
       return {
         fails: `${other.id} is from ${other.sender}, and was sent in the name of ${event.sender}`,

@@ -17,19 +17,32 @@ function judgeByReads(history: View): Finding {
 
 /** With an opaque store, input was committed if a host that never got it from its sender shows it to the model. */
 function judgeByRequests({ requests }: SessionSeen): Finding {
-  const stored = new Map<Sent, { at: number; host: number }>()
-  return forAll(requests, ({ at, event, found }) => {
+  /** By the host that first showed it so: each such input, and when. */
+  const stored = new Map<number, Map<Sent, number>>()
+  const isStored = new Set<Sent>()
+  const callers = new Map<Sent, Set<number | undefined>>()
+  function isFromDisk(sent: Sent, host: number, at: number): boolean {
+    if (sent.namesakes.length + sent.variants.length > 2) return false
+    if (!callers.has(sent)) {
+      // A history need not say which host was open. The call then went to the first that shows it, if none died before.
+      const unnamed = (sent.crashedAt ?? at) < at ? undefined : host
+      callers.set(sent, new Set(sent.calls.map((call) => call.host ?? unnamed)))
+    }
+    return !callers.get(sent)?.has(host)
+  }
+  return forAll(requests, ({ at, event: { host }, found }) => {
     const present = new Set(found.map(({ sent }) => sent))
-    const finding = forAll([...stored], ([sent, shown]) => {
-      if (shown.host === event.host) return undefined
-      return present.has(sent)
-        ? held
-        : broken(`${sent.input.id} outlived one restart, and was gone after a later one`, shown.at, at)
-    })
+    const finding = forAll([...stored], ([earlier, inputs]) =>
+      forAll(earlier === host ? [] : [...inputs], ([sent, shownAt]) =>
+        present.has(sent)
+          ? held
+          : broken(`${sent.input.id} outlived one restart, and was gone after a later one`, shownAt, at),
+      ),
+    )
     for (const sent of present) {
-      const isFromDisk =
-        sent.namesakes.length + sent.variants.length === 2 && sent.calls.every(({ host }) => host !== event.host)
-      if (isFromDisk && !stored.has(sent)) stored.set(sent, { at, host: event.host })
+      if (isStored.has(sent) || !isFromDisk(sent, host, at)) continue
+      isStored.add(sent)
+      stored.set(host, (stored.get(host) ?? new Map()).set(sent, at))
     }
     return finding
   })

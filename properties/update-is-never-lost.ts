@@ -1,3 +1,4 @@
+import { listOf } from '../model/pile.ts'
 import { itemRule } from './support/item.ts'
 import { held, type Rule } from './support/rule.ts'
 
@@ -8,8 +9,8 @@ export const updateIsNeverLost: Rule = itemRule({
   needsCrash: true,
   checkItem({ owed }, event) {
     if (event.type !== 'rest') return undefined
-    return owed.length === 0
+    return !owed
       ? held
-      : { fails: `no output covers ${owed.join(', ')}, and no run is left`, by: ['receipt', 'finish'] }
+      : { fails: `no output covers ${listOf(owed).join(', ')}, and no run is left`, by: ['receipt', 'finish'] }
   },
 })

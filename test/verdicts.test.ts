@@ -648,6 +648,12 @@ const CASES = {
       [opens(), sent('a'), opens(2), asks(['a'], {}, { host: 2 }), asks(last, {}, { host: 3 })],
     ]),
     ['only its own host ever showed it', N, [opens(), sent('a'), asks(['a']), asks([], {}, { host: 2 })]],
+    ['no host is named, and only the first showed it', N, [sent('a'), asks(['a']), crash, asks([], {}, { host: 2 })]],
+    [
+      'no host is named, and the third drops it',
+      B,
+      [sent('a'), crash, asks(['a'], {}, { host: 2 }), crash, asks([], {}, { host: 3 })],
+    ],
     ['the second host drops it', N, [opens(), sent('a'), asks(['a'], {}, { host: 2 }), asks([], {}, { host: 2 })]],
     [
       'the session is reset',

@@ -1,3 +1,4 @@
+import { onto, type Pile, without } from '../../model/pile.ts'
 import type { ItemEvent } from '../../model/work-item.ts'
 import { broken, type Finding, type Rule } from './rule.ts'
 import type { View } from './view.ts'
@@ -23,9 +24,9 @@ export interface RunStanding {
  */
 export interface ItemStanding {
   /** The updates that no output reflects yet, and that no run has visibly failed on. */
-  owed: Ids
+  owed: Pile<string>
   /** The updates that came after the event of the last run to start. */
-  newer: readonly { id: string; sender: string; refused: boolean }[]
+  newer: Pile<{ id: string; sender: string; refused: boolean }>
   run: RunStanding | undefined
   /** What each authentic receipt covers, if it was written after its run's output. */
   receipts: readonly Ids[]
@@ -35,8 +36,8 @@ export interface ItemStanding {
 }
 
 export const NEW_ITEM: ItemStanding = {
-  owed: [],
-  newer: [],
+  owed: undefined,
+  newer: undefined,
   run: undefined,
   receipts: [],
   absorbed: [],
@@ -44,7 +45,20 @@ export const NEW_ITEM: ItemStanding = {
 }
 
 const union = (a: Ids, b: Ids): Ids => [...new Set([...a, ...b])].sort()
-export const missing = (wanted: Ids, present: Ids): string[] => wanted.filter((id) => !present.includes(id))
+
+/** A short list is searched sooner than a set is built. */
+const SHORT = 32
+
+export function isIn(ids: Ids): (id: string) => boolean {
+  if (ids.length <= SHORT) return (id) => ids.includes(id)
+  const set = new Set(ids)
+  return (id) => set.has(id)
+}
+
+export function missing(wanted: Ids, present: Ids): string[] {
+  const isPresent = isIn(present)
+  return wanted.filter((id) => !isPresent(id))
+}
 
 function advanceRun(item: ItemStanding, run: RunStanding, event: ItemEvent): ItemStanding {
   switch (event.type) {
@@ -57,7 +71,7 @@ function advanceRun(item: ItemStanding, run: RunStanding, event: ItemEvent): Ite
     case 'publish':
       return {
         ...item,
-        owed: missing(item.owed, event.reflects),
+        owed: without(item.owed, isIn(event.reflects)),
         absorbed: item.isDisturbed ? [] : run.acknowledged,
         run: { ...run, hasPublished: true },
       }
@@ -71,7 +85,7 @@ function advanceRun(item: ItemStanding, run: RunStanding, event: ItemEvent): Ite
     case 'finish':
       // A run that a fault made fail has ended for all to see. One that fails by itself has not worked.
       if (event.outcome !== 'failed' || !item.isDisturbed) return { ...item, run: undefined }
-      return { ...item, run: undefined, owed: missing(item.owed, run.sees), absorbed: [] }
+      return { ...item, run: undefined, owed: without(item.owed, isIn(run.sees)), absorbed: [] }
     default:
       return item
   }
@@ -81,17 +95,16 @@ export function advanceItem(item: ItemStanding, event: ItemEvent): ItemStanding 
   if (event.type === 'disturbed') return { ...item, isDisturbed: true, absorbed: [] }
   if (event.type === 'update') {
     const { id, sender, refused } = event
-    return { ...item, owed: [...item.owed, id], newer: [...item.newer, { id, sender, refused }] }
+    return { ...item, owed: onto(item.owed, id), newer: onto(item.newer, { id, sender, refused }) }
   }
   if (event.type !== 'run') return item.run ? advanceRun(item, item.run, event) : item
   const { run: id, sees, standsFor } = event
   const deadline = item.run?.id === id ? item.run.deadline : undefined
   const run = { id, sees, standsFor, deadline, allowed: [], acknowledged: [], hasWorked: false, hasPublished: false }
-  const newer = item.newer.filter((update) => !sees.includes(update.id))
+  const [isSeen, isOwn] = [isIn(sees), isIn(standsFor)]
+  const newer = without(item.newer, (update) => isSeen(update.id))
   // A receipt for older updates alone can justify no skip from here on.
-  const receipts = item.receipts.filter((covers) =>
-    covers.some((covered) => standsFor.includes(covered) || !sees.includes(covered)),
-  )
+  const receipts = item.receipts.filter((covers) => covers.some((covered) => isOwn(covered) || !isSeen(covered)))
   return { ...item, run, newer, receipts }
 }
 

@@ -1,10 +1,12 @@
 import type { Input, LogRecord, Receipt } from '../../model/vocabulary.ts'
+import { added, NONE } from './lists.ts'
 import { advance, type Mark, type Standing } from './standing.ts'
 
 export interface CallSeen {
   at: number
   sent: Sent
-  host: number
+  /** The host that had last opened a session. */
+  host: number | undefined
   receipt: Receipt | undefined
   /** When it got its receipt or its error. */
   answeredAt: number | undefined
@@ -20,8 +22,8 @@ export interface Sighting {
 /** One input as its sender knows it: an id with a payload. The same id with another payload is another `Sent`. */
 export class Sent {
   readonly input: Input
-  readonly calls: CallSeen[] = []
-  readonly records: { at: number; record: LogRecord }[] = []
+  calls: readonly CallSeen[] = NONE
+  records: readonly { at: number; record: LogRecord }[] = NONE
   readonly trail: { at: number; mark: Mark; before: Standing }[] = []
   standing: Standing = 0
   acceptedAt: number | undefined
@@ -32,18 +34,23 @@ export class Sent {
   endedAt: number | undefined
   /** When its sender was shown that it had ended, in whatever way. */
   finishedAt: number | undefined
+  /** The first crash or takeover that it met. */
+  crashedAt: number | undefined
   firstSeen: Sighting | undefined
   /** The last request that held it, and how often it did. */
   lastSeenAt = -1
   /** The first request that held it more than once. */
   doubledAt: number | undefined
   /** All inputs with this token, itself included. Equal text under two ids shares a token. */
-  namesakes!: Sent[]
+  readonly namesakes: readonly Sent[]
   /** All inputs with this id in its session, itself included. */
-  variants!: Sent[]
+  readonly variants: readonly Sent[]
 
-  constructor(input: Input) {
+  /** It joins the lists of the earlier inputs with its id and with its token. */
+  constructor(input: Input, variants: readonly Sent[] = NONE, namesakes: readonly Sent[] = NONE) {
     this.input = input
+    this.variants = added(variants, this)
+    this.namesakes = added(namesakes, this)
   }
 
   get calledAt(): number {

@@ -1,8 +1,10 @@
 import type { EventOf } from '../../model/history.ts'
 import { tokensIn } from '../../model/tokens.ts'
 import type { Message, ModelReply } from '../../model/vocabulary.ts'
+import { added } from './lists.ts'
+import { Namesakes } from './namesakes.ts'
 import type { Sent } from './sent.ts'
-import { has, RAN, REJECTION_COMMITTED, TOLD_REJECTED } from './standing.ts'
+import { has, RAN } from './standing.ts'
 
 /** An input's token in a request or an effect. With no message, it is in the system prompt or the tool's arguments. */
 export interface Found {
@@ -14,29 +16,17 @@ export interface Seen<E> {
   at: number
   now: number
   event: E
-  found: Found[]
-}
-
-/** Among inputs with equal text, the text is taken for the one with the best right to run. */
-function rank(sent: Sent): number {
-  if (sent.conflictAt !== undefined || has(sent.standing, TOLD_REJECTED | REJECTION_COMMITTED)) return 3
-  if (has(sent.standing, RAN)) return 0
-  return sent.acceptedAt === undefined ? 2 : 1
-}
-
-function ownerOf(namesakes: Sent[], { at, event }: Seen<{ session: string }>): Sent | undefined {
-  if (namesakes.length === 1) return namesakes[0]
-  const candidates = namesakes.filter((sent) => sent.calledAt < at)
-  const here = candidates.filter(({ input }) => input.session === event.session)
-  return here.find((sent) => sent.lastSeenAt !== at) ?? here[0] ?? candidates[0]
+  found: readonly Found[]
 }
 
 /** Finds each input's token in what reached the model and the tools. */
 export class Scanner {
   /** By token. */
-  readonly namesakes: Map<string, Sent[]> = new Map()
+  readonly namesakes: Map<string, readonly Sent[]> = new Map()
   /** What the model said, if it has a token in it. A runtime that keeps that has delivered nothing. */
   #quotes: Set<string> | undefined
+  /** By token, for those that several inputs share. */
+  #shared: Map<string, Namesakes> | undefined
 
   noteReply({ text, calls }: ModelReply): void {
     this.#noteQuote(text)
@@ -44,8 +34,10 @@ export class Scanner {
   }
 
   scan(requests: Seen<EventOf<'request'>>[], effects: Seen<EventOf<'effect'>>[]): void {
-    for (const namesakes of this.namesakes.values())
-      if (namesakes.length > 1) namesakes.sort((a, b) => rank(a) - rank(b))
+    for (const inputs of this.namesakes.values()) {
+      if (inputs.length > 1)
+        this.#shared = (this.#shared ?? new Map()).set(inputs[0]?.input.token, new Namesakes(inputs))
+    }
     for (const seen of requests) {
       this.#find(seen, seen.event.request.system, true)
       for (const message of seen.event.request.messages) {
@@ -60,21 +52,27 @@ export class Scanner {
     }
   }
 
+  /** When an input's text was last seen, whomever it was taken for. */
+  textSeenAt(sent: Sent): number {
+    return (this.#shared?.get(sent.input.token) ?? sent).lastSeenAt
+  }
+
   #noteQuote(text: string): void {
     if (tokensIn(text).length > 0) this.#quotes = (this.#quotes ?? new Set()).add(text)
   }
 
   #find(seen: Seen<{ session: string }>, text: string, isRequest: boolean, message?: Message): void {
-    const { at, found } = seen
+    const { at } = seen
     for (const token of tokensIn(text)) {
-      const namesakes = this.namesakes.get(token)
-      const sent = namesakes && ownerOf(namesakes, seen)
+      const shared = this.#shared?.get(token)
+      const sent = shared ? shared.ownerAt(at, seen.event.session) : this.namesakes.get(token)?.[0]
       if (!sent) continue
-      if (isRequest) sent.firstSeen ??= { at, position: found.length }
-      found.push({ sent, message })
+      if (isRequest) sent.firstSeen ??= { at, position: seen.found.length }
+      seen.found = added(seen.found, { sent, message })
       // One resolve can be the result of several calls.
       if (sent.lastSeenAt === at && message?.role !== 'tool') sent.doubledAt ??= at
       sent.lastSeenAt = at
+      if (shared) shared.lastSeenAt = Math.max(shared.lastSeenAt, at)
       if (!has(sent.standing, RAN)) sent.mark('ran', at)
     }
   }

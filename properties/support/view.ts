@@ -1,11 +1,14 @@
 import type { EventOf, History, HistoryEvent } from '../../model/history.ts'
 import { isSameInput } from '../../model/identity.ts'
-import { APPLIED, INPUT, isSameRecord, JOINED, REJECTED, SETTLED } from '../../model/records.ts'
+import { APPLIED, INPUT, JOINED, REJECTED, SETTLED } from '../../model/records.ts'
 import type { Evidence, Grant, Input, LogRecord } from '../../model/vocabulary.ts'
 import type { ItemEvent } from '../../model/work-item.ts'
 import { advanceItem, type ItemStanding, NEW_ITEM } from './item.ts'
+import { added, NONE } from './lists.ts'
+import { retriedFailures } from './retries.ts'
 import { type CallSeen, Sent } from './sent.ts'
 import { Scanner, type Seen } from './sightings.ts'
+import { has, OWED } from './standing.ts'
 
 export interface At<E> {
   at: number
@@ -14,7 +17,7 @@ export interface At<E> {
 
 export interface AppendSeen extends At<EventOf<'append'>> {
   /** The input that each record is about, at the time of the append. */
-  subjects: (Sent | undefined)[]
+  subjects: readonly (Sent | undefined)[]
   committedAt: number | undefined
   failedAt: number | undefined
   /** When a newer host had opened the session, if that was before this append ended. */
@@ -25,15 +28,15 @@ export interface AppendSeen extends At<EventOf<'append'>> {
 export interface SessionSeen {
   opened: At<EventOf<'open'>> | undefined
   /** By id: the inputs that were sent under it. */
-  ids: Map<string, Sent[]>
+  ids: Map<string, readonly Sent[]>
   /** By id: the one of them that the log is about. */
   logged: Map<string, Sent>
   /** The tool calls that the model made, each with the turn that asked, if that is known. */
   turnOfCall: Map<string, string | undefined>
-  grants: At<Grant>[]
-  committed: At<LogRecord>[]
-  requests: Seen<EventOf<'request'>>[]
-  effects: Seen<EventOf<'effect'>>[]
+  grants: readonly At<Grant>[]
+  committed: readonly At<LogRecord>[]
+  requests: readonly Seen<EventOf<'request'>>[]
+  effects: readonly Seen<EventOf<'effect'>>[]
 }
 
 /** A history, indexed once for all rules. It knows what happened, and nothing of what should have. */
@@ -61,8 +64,11 @@ export class View {
   readonly #scanner = new Scanner()
   /** Inputs that something has happened to since the last crash. A crash is news for no other. */
   readonly #touched = new Set<Sent>()
+  /** Inputs whose sender may still wait for an answer. Rest is news for no other. */
+  #waiting: Sent[] = []
+  #retried: Set<number> | undefined
   #item = NEW_ITEM
-  #host = 0
+  #host: number | undefined
   #now = 0
 
   constructor(history: History) {
@@ -72,12 +78,14 @@ export class View {
     const { events } = history
     for (let at = 0; at < events.length; at++) this.#take(events[at] as HistoryEvent, at)
     this.#scanner.scan(this.requests, this.effects)
-    for (const seen of this.requests) this.session(seen.event.session).requests.push(seen)
-    for (const seen of this.effects) this.session(seen.event.session).effects.push(seen)
   }
 
   shows(evidence: Evidence): boolean {
     return this.traits.shows.includes(evidence)
+  }
+
+  textSeenAt(sent: Sent): number {
+    return this.#scanner.textSeenAt(sent)
   }
 
   session(id: string): SessionSeen {
@@ -88,10 +96,10 @@ export class View {
         ids: new Map(),
         logged: new Map(),
         turnOfCall: new Map(),
-        grants: [],
-        committed: [],
-        requests: [],
-        effects: [],
+        grants: NONE,
+        committed: NONE,
+        requests: NONE,
+        effects: NONE,
       }
       this.sessions.set(id, session)
     }
@@ -114,8 +122,8 @@ export class View {
   }
 
   #note(event: HistoryEvent, at: number): void {
-    if (event.type === 'request') this.requests.push({ at, event, now: this.#now, found: [] })
-    else if (event.type === 'effect') this.effects.push({ at, event, now: this.#now, found: [] })
+    if (event.type === 'request') this.#requested({ at, event, now: this.#now, found: NONE })
+    else if (event.type === 'effect') this.#effected({ at, event, now: this.#now, found: NONE })
     else if (event.type === 'read')
       this.reads.push({ at, event, committed: this.session(event.session).committed.length })
     else if (event.type === 'item') {
@@ -124,11 +132,30 @@ export class View {
     } else if (event.type === 'clock') this.#now = event.now
     else if (event.type === 'fault') this.faults++
     else if (event.type === 'restless') this.restless ??= { at, event }
-    else if (event.type === 'ended') {
-      for (const sent of this.session(event.session).ids.get(event.inputId) ?? []) {
-        sent.finishedAt ??= at
-        if (event.outcome === 'failed' || event.outcome === 'aborted') sent.endedAt ??= at
-      }
+    else if (event.type === 'ended') this.#ended(event, at)
+  }
+
+  #requested(seen: Seen<EventOf<'request'>>): void {
+    const session = this.session(seen.event.session)
+    session.requests = added(session.requests, seen)
+    this.requests.push(seen)
+  }
+
+  #effected(seen: Seen<EventOf<'effect'>>): void {
+    const session = this.session(seen.event.session)
+    session.effects = added(session.effects, seen)
+    this.effects.push(seen)
+  }
+
+  #ended({ session, inputId, outcome }: EventOf<'ended'>, at: number): void {
+    const variants = this.session(session).ids.get(inputId) ?? []
+    const hasFailed = outcome === 'failed' || outcome === 'aborted'
+    // Those that have finished already come first.
+    for (let index = variants.length - 1; index >= 0; index--) {
+      const sent = variants[index] as Sent
+      if (hasFailed) sent.endedAt ??= at
+      else if (sent.finishedAt !== undefined) return
+      sent.finishedAt ??= at
     }
   }
 
@@ -142,36 +169,43 @@ export class View {
     this.#host = event.host
     const session = this.session(event.session)
     session.opened = { at, event }
-    if (event.grant) session.grants.push({ at, event: event.grant })
+    if (event.grant) session.grants = added(session.grants, { at, event: event.grant })
   }
 
   #crashed(at: number, isPoison = false): void {
     if (isPoison) this.poisonedAt = at
     this.crashes.push(at)
-    for (const sent of this.#touched) sent.mark('crashed', at)
+    for (const sent of this.#touched) {
+      sent.crashedAt ??= at
+      sent.mark('crashed', at)
+    }
     this.#touched.clear()
   }
 
   #rested({ phase }: EventOf<'rest'>, at: number): void {
     if (phase === 'calm') this.calmAt = at
-    else this.endAt = at
-    if (phase === 'end') for (const sent of this.#touched) sent.mark('rested', at)
+    else {
+      this.endAt = at
+      this.#waiting = this.#waiting.filter(({ standing }) => has(standing, OWED))
+      for (const sent of this.#waiting) sent.mark('rested', at)
+    }
   }
 
   #sent(input: Input): Sent {
     const { ids } = this.session(input.session)
-    // To a runtime with no ids, a resend is a new input.
-    const known =
-      this.traits.ids === false ? undefined : ids.get(input.id)?.find((sent) => isSameInput(sent.input, input))
-    if (known) return known
-    const sent = new Sent(input)
+    const variants = ids.get(input.id)
+    const namesakes = this.#scanner.namesakes.get(input.token)
+    // To a runtime with no ids, a resend is a new input. Equal inputs share both id and token, so either list will do.
+    if (variants && namesakes && this.traits.ids !== false) {
+      const known = (variants.length < namesakes.length ? variants : namesakes).find((sent) =>
+        isSameInput(sent.input, input),
+      )
+      if (known) return known
+    }
+    const sent = new Sent(input, variants, namesakes)
     this.inputs.push(sent)
-    sent.variants = ids.get(input.id) ?? []
-    sent.variants.push(sent)
-    ids.set(input.id, sent.variants)
-    sent.namesakes = this.#scanner.namesakes.get(input.token) ?? []
-    sent.namesakes.push(sent)
-    this.#scanner.namesakes.set(input.token, sent.namesakes)
+    if (!variants) ids.set(input.id, sent.variants)
+    if (!namesakes) this.#scanner.namesakes.set(input.token, sent.namesakes)
     return sent
   }
 
@@ -179,7 +213,8 @@ export class View {
     const sent = this.#sent(input)
     const call = { at, sent, host: this.#host, receipt: undefined, answeredAt: undefined }
     this.#calls.set(id, call)
-    sent.calls.push(call)
+    sent.calls = added(sent.calls, call)
+    if (!has(sent.standing, OWED)) this.#waiting.push(sent)
     sent.mark('called', at)
     this.#touched.add(sent)
   }
@@ -222,13 +257,13 @@ export class View {
   #started(event: EventOf<'append'>, at: number): void {
     if (!this.#showsStore) return
     const supersededAt = this.#supersededAt(event)
-    const subjects: (Sent | undefined)[] = []
+    let subjects: AppendSeen['subjects'] = NONE
     let logged: Sent | undefined
     for (const record of event.records) {
       const isAboutLogged = logged && !record.input && logged.input.id === record.inputId
       const sent = isAboutLogged ? logged : this.#subjectOf(record, event.session)
       if (record.type === INPUT) logged = sent
-      subjects.push(sent)
+      subjects = added(subjects, sent)
       if (sent && record.type === REJECTED && supersededAt === undefined) {
         sent.mark('rejection-started', at)
         this.#touched.add(sent)
@@ -245,17 +280,18 @@ export class View {
     append.supersededAt = this.#supersededAt(append.event)
     const { records } = append.event
     const session = this.session(append.event.session)
+    let rejected: Set<string | undefined> | undefined
+    for (const { type, inputId } of records) if (type === REJECTED) rejected = (rejected ?? new Set()).add(inputId)
     for (let index = 0; index < records.length; index++) {
       const record = records[index] as LogRecord
       const sent = append.subjects[index]
-      session.committed.push({ at, event: record })
+      session.committed = added(session.committed, { at, event: record })
       if (!sent) continue
-      sent.records.push({ at, record })
+      sent.records = added(sent.records, { at, record })
       if (record.type === INPUT) {
         sent.loggedAt ??= at
         session.logged.set(sent.input.id, sent)
-        if (!records.some(({ type, inputId }) => type === REJECTED && inputId === record.inputId))
-          sent.mark('logged', at)
+        if (!rejected?.has(record.inputId)) sent.mark('logged', at)
       } else if (record.type === REJECTED) sent.mark('rejection-committed', at)
       else if (record.type === APPLIED || record.type === JOINED) sent.mark('ran', at)
       else if (record.type === SETTLED && (record.outcome === 'failed' || record.outcome === 'aborted'))
@@ -267,25 +303,13 @@ export class View {
     if (!append || append.committedAt !== undefined) return
     append.failedAt = at
     append.supersededAt = this.#supersededAt(append.event)
-    if (append.supersededAt !== undefined || this.#isRetried(append.event, at)) return
+    if (append.supersededAt !== undefined) return
     const outcomes = append.subjects.filter((_, index) => {
       const type = append.event.records[index]?.type
       return type === INPUT || type === REJECTED
     })
-    for (const sent of new Set(outcomes)) sent?.mark('write-failed', at)
-  }
-
-  /** A failure is for good unless the next thing that the writer does is to try the same records again. */
-  #isRetried(failed: EventOf<'append'>, at: number): boolean {
-    const { events } = this.history
-    for (let next = at + 1; next < events.length; next++) {
-      const event = events[next] as HistoryEvent
-      if (event.type === 'crash') return false
-      if (event.type === 'error' && this.#calls.get(event.call)?.sent.input.session === failed.session) return false
-      if (event.type === 'append' && event.host === failed.host && event.session === failed.session) {
-        return isSameRecord(event.records[0], failed.records[0])
-      }
-    }
-    return false
+    if (outcomes.length === 0) return
+    this.#retried ??= retriedFailures(this.history.events)
+    if (!this.#retried.has(at)) for (const sent of new Set(outcomes)) sent?.mark('write-failed', at)
   }
 }
