@@ -1,7 +1,7 @@
 import { damagesStore } from './faults.ts'
 import type { Link } from './link.ts'
 
-const MAX_ANSWERS = 200
+const MOVES_AN_ANSWER = 10
 
 /** After the faults: answer each interrupt, judge at rest, then see whether each session takes new input. */
 export class Calm {
@@ -16,7 +16,8 @@ export class Calm {
     const { world } = link
     for (const [session, open] of link.interrupts) {
       if (open.length === 0) continue
-      if (++this.#answers > MAX_ANSWERS) return world.giveUp(`an interrupt was still open after ${MAX_ANSWERS} answers`)
+      const most = world.stage.maxMoves / MOVES_AN_ANSWER
+      if (++this.#answers > most) return world.giveUp(`an interrupt was still open after ${most} answers`)
       const answer = open[0]?.kind === 'question'
       world.send({ do: 'send', id: `answer.${this.#answers}`, kind: 'resolve', session, answer })
       return true

@@ -1,11 +1,12 @@
 import { NO_FACTS } from '../model/charts/input.ts'
 import { slotChart } from '../model/charts/work-item.ts'
 import { idsOf } from '../model/identity.ts'
-import { namesIn, reflects } from '../model/reflection.ts'
+import { namesIn, reflectedIn } from '../model/reflection.ts'
 import type { Scenario, UpdateStep } from '../model/scenario.ts'
 import { tokenFor } from '../model/tokens.ts'
 import type { Grant } from '../model/vocabulary.ts'
 import type { ItemEvent, Op, OpAnswer, Run, SkipReceipt, Update } from '../model/work-item.ts'
+import { isIn } from '../properties/support/item.ts'
 
 /** The sender whom the policy does not let steer. */
 export const REFUSED_SENDER = 'mallory'
@@ -100,8 +101,7 @@ export class Platform {
 
   /** Notes which updates a model request holds, and returns them. */
   show(texts: readonly string[]): string[] {
-    const names = texts.flatMap(namesIn)
-    const updates = idsOf(this.memory.updates).filter((id) => names.includes(id))
+    const updates = idsOf(this.memory.updates).filter(isIn(texts.flatMap(namesIn)))
     this.#record({ type: 'shown', updates })
     return updates
   }
@@ -124,7 +124,7 @@ export class Platform {
     }
     if (op.type === 'work') this.#record({ type: 'work', session: op.input.session, deadline: op.deadline })
     else if (op.type === 'publish')
-      this.#record({ type: 'publish', reflects: idsOf(updates).filter((id) => reflects(op.output, id)) })
+      this.#record({ type: 'publish', reflects: idsOf(updates).filter(isIn(reflectedIn(op.output))) })
     else if (op.type === 'receipt') this.#writeReceipt({ by: 'runner', covers: op.covers })
     else this.#record(op)
     if (op.type === 'finish') this.#move('FINISH')

@@ -23,9 +23,20 @@ export interface Stage {
   plans: ReadonlyMap<string, Planned>
   /** Whether a second host can start beside a paused one. A platform has one run in flight, so not on a work item. */
   canPause: boolean
+  /** A target that makes this many moves between two steps will never come to rest. */
+  maxMoves: number
   controls: Record<string, Control> | undefined
   coverage: Set<readonly string[]>
   signal: AbortSignal | undefined
+}
+
+const MIN_MOVES = 2000
+const MOVES_A_TASK = 50
+
+/** All steps may be sent at once, so all of their work may fall after the last. */
+function maxMovesFor({ steps }: Scenario): number {
+  const tasks = steps.reduce((sum, step) => sum + 1 + ('plan' in step ? (step.plan?.length ?? 0) : 0), 0)
+  return Math.max(MIN_MOVES, tasks * MOVES_A_TASK)
 }
 
 /** Between two moves, a host that works by itself is given time to do so. */
@@ -108,6 +119,7 @@ export class Theatre {
       itemGrant: grantOf(scenario, MAIN),
       plans: plansOf(scenario),
       canPause: target.traits.leaseMs !== undefined && !scenario.item,
+      maxMoves: maxMovesFor(scenario),
       controls: undefined,
       coverage,
       signal: this.#signal,

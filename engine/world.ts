@@ -15,8 +15,6 @@ import { emptyPlatform, Platform, type PlatformMemory } from './platform.ts'
 import { Play } from './play.ts'
 import type { Stage } from './stage.ts'
 
-/** A target that makes this many moves without coming to rest never will. */
-export const MAX_MOVES_A_STEP = 2000
 /** How far the clock moves when a run of a work item waits for nothing but time. */
 const TICK_MS = 30_000
 const DEFAULT_ATTEMPTS = 10
@@ -125,8 +123,8 @@ export class World {
   /** Does the next thing, and returns false when the play is over. */
   move(): boolean {
     if (this.#isOver) return false
-    if (++this.#moves > MAX_MOVES_A_STEP)
-      return this.giveUp(`the target did not come to rest in ${MAX_MOVES_A_STEP} moves`)
+    const { maxMoves } = this.stage
+    if (++this.#moves > maxMoves) return this.giveUp(`the target did not come to rest in ${maxMoves} moves`)
     const link = this.links[this.links.length - 1]
     const run = link?.state === 'live' && this.platform?.start(this.progress.now, this.stage.itemGrant)
     if (link?.state !== 'live') this.#startHost()

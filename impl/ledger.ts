@@ -24,6 +24,8 @@ export class Ledger {
   /** Logged, and neither started nor ended, in the order of the log. */
   readonly queue: Set<Entry> = new Set()
   turn: Turn | undefined
+  /** Without this, each step would walk a long queue that holds none. */
+  #mayHoldSteer = false
 
   constructor(conversation: Conversation) {
     this.conversation = conversation
@@ -31,8 +33,12 @@ export class Ledger {
 
   get steers(): Entry[] {
     const steers: Entry[] = []
+    if (!this.#mayHoldSteer) return steers
+    this.#mayHoldSteer = false
     for (const entry of this.queue) {
-      if (entry.input.kind === 'steer' && entry.isQueued && !entry.input.operator) steers.push(entry)
+      if (entry.input.kind !== 'steer') continue
+      this.#mayHoldSteer = true
+      if (entry.isQueued && !entry.input.operator) steers.push(entry)
     }
     return steers
   }
@@ -46,7 +52,10 @@ export class Ledger {
 
   /** A steer that did not join its turn goes ahead of the queue. */
   get next(): Entry | undefined {
-    return this.steers[0] ?? [...this.queue].find((entry) => entry.isQueued)
+    const [steer] = this.steers
+    if (steer) return steer
+    for (const entry of this.queue) if (entry.isQueued) return entry
+    return undefined
   }
 
   /** The open interrupts that an input answers. */
@@ -65,6 +74,7 @@ export class Ledger {
     if (record.type === INPUT) {
       entry.status = record.status ?? 'accepted'
       this.queue.add(entry)
+      this.#mayHoldSteer ||= entry.input.kind === 'steer'
       return
     }
     this.queue.delete(entry)

@@ -7,4 +7,4 @@ export const namesIn = (text: string): string[] => tokensIn(text).map(nameIn)
 export const reflecting = (names: readonly string[]): string =>
   `Done. It covers: ${names.map((name) => `{{${name}}}`).join(' ')}`
 
-export const reflects = (output: string, name: string): boolean => output.includes(`{{${name}}}`)
+export const reflectedIn = (output: string): string[] => output.match(/(?<=\{\{)[^{}\s]+(?=\}\})/g) ?? []

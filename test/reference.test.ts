@@ -1,5 +1,6 @@
 import { describe, expect, test } from 'vitest'
 import { hostOf } from '../adapters/reference.ts'
+import { replay } from '../engine/replay.ts'
 import { Theatre } from '../engine/stage.ts'
 import { sweep } from '../engine/sweep.ts'
 import { count, emptyTally } from '../engine/tally.ts'
@@ -297,4 +298,12 @@ test('on a file, a torn write leaves a part of a line, and loses nothing', async
     'p',
     'probe.main',
   ])
+})
+
+test.each([
+  ['follow-ups in one tick', (at) => send(`in-${at}`, 'followUp', { at: 'now', plan: ['tool'] })],
+  ['sessions with an open interrupt', (at) => send(`in-${at}`, 'prompt', { session: `s${at}`, plan: ['ask'] })],
+])('500 %s are not taken for a target that never rests', async (_name, step) => {
+  const result = await replay(await target('reference'), { steps: Array.from({ length: 500 }, (_, at) => step(at)) })
+  expect([result.verdict, result.problems]).toEqual(['pass', []])
 })

@@ -49,6 +49,18 @@ describe.each(Object.entries(MEDIA))('the store on %s', (_name, place) => {
     )
   })
 
+  test('sees what another host has appended or torn since its own append', () => {
+    const open = place()
+    const [one, other] = [open(), open()]
+    one.append('s', [record('a')])
+    other.append('s', [record('b')])
+    expect(one.length('s')).toBe(2)
+    one.append('s', [record('c')])
+    other.tear?.('s', [record('lost')])
+    one.append('s', [record('d')])
+    expect(other.read('s')).toEqual([...'abcd'].map(record))
+  })
+
   test('refuses an append at the wrong place, and changes nothing', () => {
     const store = new LogStore(place()())
     store.offer('s', { id: 'o', input: {} })

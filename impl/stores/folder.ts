@@ -1,4 +1,4 @@
-import { appendFileSync, existsSync, readFileSync, renameSync, writeFileSync } from 'node:fs'
+import { appendFileSync, existsSync, readFileSync, renameSync, statSync, writeFileSync } from 'node:fs'
 import { join } from 'node:path'
 import type { Files } from './jsonl.ts'
 
@@ -7,6 +7,7 @@ export function filesIn(folder: string): Files {
   const pathOf = (name: string): string => join(folder, encodeURIComponent(name))
   return {
     read: (name) => (existsSync(pathOf(name)) ? readFileSync(pathOf(name), 'utf8') : ''),
+    size: (name) => statSync(pathOf(name), { throwIfNoEntry: false })?.size ?? 0,
     append: (name, text) => appendFileSync(pathOf(name), text),
     replace(name, text) {
       writeFileSync(`${pathOf(name)}.new`, text)

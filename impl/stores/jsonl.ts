@@ -5,6 +5,8 @@ import type { Lease, Medium, Offer } from './log-store.ts'
 /** Text files by name. A missing file reads as empty. */
 export interface Files {
   read(name: string): string
+  /** In any unit, without reading the file. */
+  size(name: string): number
   append(name: string, text: string): void
   /** In one step: a crash leaves the old text or the new. */
   replace(name: string, text: string): void
@@ -12,12 +14,13 @@ export interface Files {
 
 export const filesOn = (disk: Disk): Files => ({
   read: (name) => disk.get<string>(name) ?? '',
+  size: (name) => disk.get<string>(name)?.length ?? 0,
   append: (name, text) => disk.set(name, (disk.get<string>(name) ?? '') + text),
   replace: (name, text) => disk.set(name, text),
 })
 
 interface Line {
-  records: LogRecord[]
+  records: readonly LogRecord[]
   /** The length of the log with this batch. */
   length: number
 }
@@ -25,6 +28,8 @@ interface Line {
 /** One batch a line. A line counts only once its newline is written, which makes a batch atomic. */
 export class JsonlMedium implements Medium {
   protected readonly files: Files
+  /** By session: the log after this host's last append. Whole lines never change, so at that size it is the same log. */
+  readonly #left = new Map<string, { size: number; length: number }>()
 
   constructor(files: Files) {
     this.files = files
@@ -35,7 +40,7 @@ export class JsonlMedium implements Medium {
   }
 
   length(session: string): number {
-    return this.parse(this.#lines(session).slice(-1))[0]?.length ?? 0
+    return this.#knownLength(session) ?? this.parse(this.#lines(session).slice(-1))[0]?.length ?? 0
   }
 
   read(session: string): LogRecord[] {
@@ -43,12 +48,15 @@ export class JsonlMedium implements Medium {
   }
 
   append(session: string, records: readonly LogRecord[]): void {
-    this.dropTornTail(`${session}.jsonl`)
-    this.files.append(`${session}.jsonl`, `${this.#lineFor(session, records)}\n`)
+    const name = `${session}.jsonl`
+    if (this.#knownLength(session) === undefined) this.dropTornTail(name)
+    const length = this.length(session) + records.length
+    this.files.append(name, `${JSON.stringify({ records, length } satisfies Line)}\n`)
+    this.#left.set(session, { size: this.files.size(name), length })
   }
 
   tear(session: string, records: readonly LogRecord[]): void {
-    const line = this.#lineFor(session, records)
+    const line = JSON.stringify({ records, length: this.length(session) + records.length } satisfies Line)
     this.files.append(`${session}.jsonl`, line.slice(0, line.length / 2))
   }
 
@@ -82,7 +90,8 @@ export class JsonlMedium implements Medium {
     return this.files.read(`${session}.jsonl`).split('\n').slice(0, -1)
   }
 
-  #lineFor(session: string, records: readonly LogRecord[]): string {
-    return JSON.stringify({ records, length: this.length(session) + records.length })
+  #knownLength(session: string): number | undefined {
+    const left = this.#left.get(session)
+    return left?.size === this.files.size(`${session}.jsonl`) ? left.length : undefined
   }
 }
