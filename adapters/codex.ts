@@ -8,6 +8,7 @@ import type { Untyped } from './untyped.ts'
 
 const OUTCOMES = { completed: 'completed', interrupted: 'aborted', failed: 'failed' } as const
 const INVALID_REQUEST = -32600
+const QUEUE_MS = 400
 
 export default defineAdapter({
   name: 'Codex',
@@ -41,12 +42,15 @@ export default defineAdapter({
     const running = new Map<string, string>()
     const over = new Set<string>()
     const call = rpcOver(server, async (method, params: Untyped) => {
-      if (method === 'turn/started') running.set(params.threadId, params.turn.id)
+      if (method === 'turn/started') {
+        running.set(params.threadId, params.turn.id)
+        news.emit(params.threadId)
+      }
       if (method === 'turn/completed') {
         const input = turns.get(params.turn.id)
         if (input) ended(input.session, input.id, OUTCOMES[params.turn.status as keyof typeof OUTCOMES])
         over.add(params.turn.id)
-        news.emit('turn')
+        news.emit(params.threadId)
       }
       if (method !== 'item/tool/call') return undefined
       const effect = tool({ id: params.callId, name: params.tool, args: JSON.stringify(params.arguments) })
@@ -108,10 +112,11 @@ export default defineAdapter({
         const threadId = notes.get(session) ?? ''
         const isRunning = (): boolean => running.has(threadId) && !over.has(running.get(threadId) ?? '')
         do {
-          while (isRunning()) await once(news, 'turn')
-          // Queued input starts a moment after a turn ends, or stays queued. No event tells which.
+          while (isRunning()) await once(news, threadId)
+          // Queued input starts a moment after a turn ends, or stays queued. No event tells of the latter.
           const { data } = await call<Untyped>('thread/queue/list', { threadId })
-          if (data.length > 0) await new Promise((resolve) => setTimeout(resolve, 400))
+          if (data.length > 0 && !isRunning())
+            await once(news, threadId, { signal: AbortSignal.timeout(QUEUE_MS) }).catch(() => {})
           await call('thread/read', { threadId }).catch(() => {})
         } while (isRunning())
       },

@@ -1,10 +1,14 @@
 import { randomUUID } from 'node:crypto'
+import { EventEmitter } from 'node:events'
 import { mkdirSync, writeFileSync } from 'node:fs'
 import { delimiter, dirname, join } from 'node:path'
+import { createInterface } from 'node:readline'
+import { Readable } from 'node:stream'
 import { type Context, rejected } from '../engine/adapter.ts'
 import { printed, spawnRuntime } from '../engine/process/programs.ts'
 import { GRANTS } from '../model/grants.ts'
 import type { Grant, Receipt } from '../model/vocabulary.ts'
+import { until } from './until.ts'
 import type { Untyped } from './untyped.ts'
 
 const SWITCHED_OFF =
@@ -28,7 +32,7 @@ const agentOf = ({ model, role, tools }: Grant): object => ({
 })
 
 /** The files of an opencode that contacts nothing but the loopback model, by their paths in its home. */
-export function opencodeFiles({
+function opencodeFiles({
   modelUrl,
   mcpUrl,
   defaults,
@@ -65,31 +69,45 @@ export function opencodeFiles({
   }
 }
 
-export const POLL_MS = 25
-
-export type Api = (path: string, body?: object) => Promise<{ status: number; data: Untyped }>
-
-export async function startOpencode(
-  context: Pick<Context, 'packages' | 'modelUrl' | 'mcpUrl' | 'defaults' | 'dataDir'>,
-): Promise<Api> {
-  const home = context.dataDir
+export function writeOpencodeFiles(home: string, context: Parameters<typeof opencodeFiles>[0]): void {
   for (const [path, text] of Object.entries(opencodeFiles(context))) {
     mkdirSync(dirname(join(home, path)), { recursive: true })
     writeFileSync(join(home, path), text, { mode: 0o700 })
   }
+}
+
+export type Api = (path: string, body?: object) => Promise<{ status: number; data: Untyped }>
+
+export interface Opencode {
+  api: Api
+  until(events: RegExp, test: () => Promise<boolean>): Promise<void>
+}
+
+export async function startOpencode(context: Context, eventsPath: string): Promise<Opencode> {
+  const home = context.dataDir
+  writeOpencodeFiles(home, context)
   const program = join(context.packages.find(`opencode-${process.platform}-${process.arch}`).folder, 'bin/opencode')
   const password = randomUUID()
   const env = { HOME: home, PATH: join(home, 'bin') + delimiter + process.env.PATH, OPENCODE_SERVER_PASSWORD: password }
   const server = spawnRuntime(program, ['serve', '--hostname', '127.0.0.1', '--port', '0'], env)
   const origin = await printed(server, /http:\/\/127\.0\.0\.1:\d+/)
   const headers = { 'content-type': 'application/json', authorization: `Basic ${btoa(`opencode:${password}`)}` }
-  return async (path, body) => {
-    const response = await fetch(origin + path, {
-      headers,
-      ...(body && { method: 'POST', body: JSON.stringify(body) }),
-    })
-    const text = await response.text()
-    return { status: response.status, data: text && JSON.parse(text) }
+  const stream = await fetch(origin + eventsPath, { headers })
+  if (!stream.ok || !stream.body) throw new Error(`opencode answered ${eventsPath} with HTTP ${stream.status}`)
+  const news = new EventEmitter().setMaxListeners(0)
+  createInterface({ input: Readable.fromWeb(stream.body) }).on('line', (line) => {
+    if (line.startsWith('data:')) news.emit('event', JSON.parse(line.slice('data:'.length)).type)
+  })
+  return {
+    async api(path, body) {
+      const response = await fetch(origin + path, {
+        headers,
+        ...(body && { method: 'POST', body: JSON.stringify(body) }),
+      })
+      const text = await response.text()
+      return { status: response.status, data: text && JSON.parse(text) }
+    },
+    until: (events, test) => until(news, events, test),
   }
 }
 

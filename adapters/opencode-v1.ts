@@ -1,7 +1,6 @@
-import { setTimeout as sleep } from 'node:timers/promises'
 import { defineAdapter } from '../engine/adapter.ts'
 import type { Grant } from '../model/vocabulary.ts'
-import { agentFor, OPENCODE_ENV, POLL_MS, receiptFor, startOpencode } from './opencode-server.ts'
+import { agentFor, OPENCODE_ENV, receiptFor, startOpencode } from './opencode-server.ts'
 import type { Untyped } from './untyped.ts'
 
 /** `prompt_async` answers before the session is busy, and a prompt that is dropped never makes it so. */
@@ -29,7 +28,7 @@ export default defineAdapter({
 
   async start(context) {
     const { notes } = context
-    const api = await startOpencode(context)
+    const { api, until } = await startOpencode(context, '/event')
     const grants = new Map<string, Grant>()
     const lastSent = new Map<string, { text: string; at: number }>()
     return {
@@ -49,16 +48,15 @@ export default defineAdapter({
         if (response.status < 300) lastSent.set(session, { text, at: Date.now() })
         return receiptFor(response)
       },
-      async idle(session) {
-        const id = notes.get(session) ?? ''
-        for (; ; await sleep(POLL_MS)) {
+      idle: (session) =>
+        until(/^session\.(idle|error)$/, async () => {
+          const id = notes.get(session) ?? ''
           const sent = lastSent.get(session)
           const messages: Untyped[] = sent ? (await api(`/session/${id}/message`)).data : []
           const at = messages.findLastIndex(({ parts }) => parts.some(({ text }: Untyped) => text === sent?.text))
           const hasStarted = !sent || (at >= 0 && at < messages.length - 1) || Date.now() > sent.at + START_MS
-          if (hasStarted && ((await api('/session/status')).data[id]?.type ?? 'idle') === 'idle') return
-        }
-      },
+          return hasStarted && ((await api('/session/status')).data[id]?.type ?? 'idle') === 'idle'
+        }),
     }
   },
 })

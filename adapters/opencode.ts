@@ -1,6 +1,5 @@
-import { setTimeout as sleep } from 'node:timers/promises'
 import { defineAdapter } from '../engine/adapter.ts'
-import { agentFor, OPENCODE_ENV, POLL_MS, receiptFor, startOpencode } from './opencode-server.ts'
+import { agentFor, OPENCODE_ENV, receiptFor, startOpencode } from './opencode-server.ts'
 
 const PROMPT_DOCS = 'OpenAPI document, POST /api/session/{sessionID}/prompt'
 
@@ -24,10 +23,12 @@ export default defineAdapter({
   claims: ['receipt-is-durable', 'accepted-is-not-lost'].map((rule) => ({ rule, source: PROMPT_DOCS })),
 
   async start(context) {
-    const api = await startOpencode(context)
+    const { api, until } = await startOpencode(context, '/api/event')
     // The server listens before it has read its models and agents, and a turn that starts in between fails.
-    while ((await api('/api/model')).data.data.length === 0) await sleep(POLL_MS)
-    while (!JSON.stringify((await api('/api/agent')).data).includes(agentFor(context.defaults))) await sleep(POLL_MS)
+    await until(/\.updated$/, async () => (await api('/api/model')).data.data.length > 0)
+    await until(/\.updated$/, async () =>
+      JSON.stringify((await api('/api/agent')).data).includes(agentFor(context.defaults)),
+    )
     return {
       async open(session, grant) {
         if ((await api(`/api/session/ses_${session}`)).status === 200) return
@@ -51,10 +52,9 @@ export default defineAdapter({
           await api(`/api/session/ses_${session}/prompt`, { ...asked, id: `msg_${id}`, prompt: { text }, delivery }),
         )
       },
-      async idle(session) {
-        // The API has a call that waits, but answers it with 503.
-        while (`ses_${session}` in (await api('/api/session/active')).data.data) await sleep(POLL_MS)
-      },
+      // The API has a call that waits, but answers it with 503. A turn's last event is the end of a step.
+      idle: (session) =>
+        until(/step\.(ended|failed)$/, async () => !(`ses_${session}` in (await api('/api/session/active')).data.data)),
     }
   },
 })

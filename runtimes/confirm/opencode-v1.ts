@@ -1,16 +1,12 @@
-import { mkdirSync, writeFileSync } from 'node:fs'
-import { dirname, join } from 'node:path'
+import { join } from 'node:path'
 import { setTimeout as sleep } from 'node:timers/promises'
-import { OPENCODE_ENV, opencodeFiles } from '../../adapters/opencode-server.ts'
+import { OPENCODE_ENV, writeOpencodeFiles } from '../../adapters/opencode-server.ts'
 import type { Untyped } from '../../adapters/untyped.ts'
 import { printed } from '../../engine/process/programs.ts'
 import { GRANTS } from '../../model/grants.ts'
 import { confirm, everSent, home, installed, requestWith, start, urls } from './setting.ts'
 
-for (const [path, text] of Object.entries(opencodeFiles({ ...urls, defaults: GRANTS.default }))) {
-  mkdirSync(dirname(join(home, path)), { recursive: true })
-  writeFileSync(join(home, path), text, { mode: 0o700 })
-}
+writeOpencodeFiles(home, { ...urls, defaults: GRANTS.default })
 
 type Post = (path: string, body: object) => Promise<Untyped>
 
