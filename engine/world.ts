@@ -13,6 +13,7 @@ import { Link } from './link.ts'
 import { gateBefore, STOPS_AT } from './moments.ts'
 import { emptyPlatform, Platform, type PlatformMemory } from './platform.ts'
 import { Play } from './play.ts'
+import { isShallowEqual } from './shallow.ts'
 import type { Stage } from './stage.ts'
 
 /** How far the clock moves when a run of a work item waits for nothing but time. */
@@ -35,11 +36,6 @@ export interface Remains {
   platform: PlatformMemory | undefined
   landed: readonly Fault[]
   waiting: readonly Fault[]
-}
-
-const isShallowEqual = <T extends object>(a: T | undefined, b: T | undefined): boolean => {
-  for (const key in a) if (a[key] !== b?.[key]) return false
-  return true
 }
 
 /**

@@ -1,3 +1,4 @@
+import { isDeepStrictEqual } from 'node:util'
 import fc from 'fast-check'
 import { describe, expect, test } from 'vitest'
 import { referenceTarget } from '../adapters/reference.ts'
@@ -7,6 +8,7 @@ import { AdmissionModel } from '../engine/prove/admission-model.ts'
 import { STANDING, sortInputs } from '../engine/prove/admission-state.ts'
 import { explore } from '../engine/prove/explore.ts'
 import { PackedSet } from '../engine/prove/packed-set.ts'
+import { Parts } from '../engine/prove/parts.ts'
 import { prove } from '../engine/prove/prove.ts'
 import { replay } from '../engine/replay.ts'
 import { loadScenario } from '../engine/scenario-files.ts'
@@ -132,4 +134,31 @@ test('a packed set numbers rows as a Map does', () => {
   const [set, map] = [new PackedSet(3), new Map()]
   const expected = rows.map((row) => map.get(row.join()) ?? map.set(row.join(), map.size).size - 1)
   expect(rows.map((row) => set.add(Int32Array.from(row)))).toEqual(expected)
+})
+
+test('parts get the same number just when their content is the same', () => {
+  const { value } = fc.letrec((tie) => ({
+    value: fc.oneof(
+      { maxDepth: 2 },
+      fc.constantFrom(0, 1, '1', 'a', true),
+      fc.array(tie('value'), { maxLength: 2 }),
+      fc.record({ a: tie('value'), b: tie('value') }, { requiredKeys: [], noNullPrototype: true }),
+    ),
+  }))
+  fc.assert(
+    fc.property(fc.array(value, { minLength: 12, maxLength: 12 }), (values) => {
+      const parts = new Parts()
+      const all = [...values, ...structuredClone(values)].map((each) => ({ each }))
+      let last = 0
+      const numbers = all.map((part) => {
+        last = parts.numberOf(part, last)
+        return last
+      })
+      expect(numbers.map((number) => parts.get(number))).toEqual(all)
+      expect(numbers.map((number) => numbers.indexOf(number))).toEqual(
+        all.map((a) => all.findIndex((b) => isDeepStrictEqual(a, b))),
+      )
+    }),
+    { seed: 1, numRuns: 200 },
+  )
 })

@@ -162,7 +162,7 @@ export class AdmissionModel {
   }
 
   #stage(input: number, item: number): void {
-    this.state[2 + 2 * input] = put(this.state[2 + 2 * input] as number, [item * 4, 15], this.#staged)
+    this.state[2 + 2 * input] = put(this.state[2 + 2 * input] as number, S.field(item * 4, 4), this.#staged)
     if (item <= S.SETTLED_RECORD) this.#hasLogged = true
     else this.#hasWaiter = true
   }

@@ -3,13 +3,13 @@
  * an input by its position, so to sort the inputs' words is to merge all states that differ only in names.
  */
 
-/** A bit field: its shift and its mask. */
-export type Field = readonly [shift: number, mask: number]
-const field = (shift: number, bits: number): Field => [shift, 2 ** bits - 1]
+/** A bit field: its mask, above five bits of shift. As a pair, it would cost a third of the search to take apart. */
+export type Field = number
+export const field = (shift: number, bits: number): Field => (((1 << bits) - 1) << 5) | shift
 
-export const get = (word: number, [shift, mask]: Field): number => (word >>> shift) & mask
-export const put = (word: number, [shift, mask]: Field, value: number): number =>
-  (word & ~(mask << shift)) | (value << shift)
+export const get = (word: number, at: Field): number => (word >>> (at & 31)) & (at >>> 5)
+export const put = (word: number, at: Field, value: number): number =>
+  (word & ~((at >>> 5) << (at & 31))) | (value << (at & 31))
 
 // The session's word. A "place" is that of an append in the writer's queue, from 1; 0 is none.
 /** The place after which the turn's end is durable. */

@@ -97,7 +97,7 @@ export class WorkItemSpace implements Space {
 
   #number(state: State): number {
     for (const [at, name] of PARTS.entries()) {
-      this.#row[at] = this.#parts.numberOf(state[name] as Record<string, unknown> | undefined, this.#from[at] as number)
+      this.#row[at] = this.#parts.numberOf(state[name], this.#from[at] as number)
     }
     this.#row[PARTS.length] = state.now
     return this.#states.add(this.#row)
@@ -105,8 +105,8 @@ export class WorkItemSpace implements Space {
 
   #state(index: number): State {
     this.#states.read(index, this.#from)
-    const [item, platform, standing, memory, op, agent] = PARTS.map(
-      (_, at) => this.#parts.values[this.#from[at] as number],
+    const [item, platform, standing, memory, op, agent] = PARTS.map((_, at) =>
+      this.#parts.get(this.#from[at] as number),
     )
     return { item, platform, standing, memory, op, agent, now: this.#from[PARTS.length] } as State
   }
