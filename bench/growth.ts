@@ -1,106 +1,90 @@
-import { writeFileSync } from 'node:fs'
+import { mkdtempSync, writeFileSync } from 'node:fs'
 import { join } from 'node:path'
+import Sqlite from 'better-sqlite3'
 import { execa } from 'execa'
 import { hostOf } from '../adapters/reference.ts'
 import { reference } from '../impl/design.ts'
+import { filesIn } from '../impl/stores/folder.ts'
+import { JsonlMedium } from '../impl/stores/jsonl.ts'
+import type { Medium } from '../impl/stores/log-store.ts'
 import { MemoryMedium } from '../impl/stores/memory.ts'
+import { SqliteMedium } from '../impl/stores/sqlite.ts'
 import { Disk } from '../model/disk.ts'
 import { GRANTS } from '../model/grants.ts'
-import type { HistoryEvent } from '../model/history.ts'
-import { APPLIED, INPUT, REPLY, SETTLED } from '../model/records.ts'
 import type { Result } from '../model/result.ts'
-import type { Input, LogRecord } from '../model/vocabulary.ts'
 import { render } from '../reports/index.ts'
-import { CLI, medianSeconds, steerproof, timed } from './measure.ts'
-import type { Measured } from './ratios.ts'
+import { inputOf, recordsOf, SHAPES, textOf } from './histories.ts'
+import { CLI, expectSame, type Measured, sideBySide, steerproof } from './measure.ts'
 
-const inputOf = (turn: number): Input => ({
-  id: `in-${turn}`,
-  kind: turn % 3 ? 'prompt' : 'steer',
-  sender: 'alice',
-  session: `s${turn % 50}`,
-  text: `Go on. [[in-${turn}]]`,
-  token: `[[in-${turn}]]`,
-})
-
-function recordsOf(input: Input): LogRecord[] {
-  const inputId = input.id
-  return [
-    { type: INPUT, inputId, input },
-    { type: APPLIED, inputId },
-    { type: REPLY, turn: inputId, text: 'Done.', calls: [] },
-    { type: SETTLED, inputId, outcome: 'completed' },
-  ]
-}
-
-/** Ten events a turn, in fifty sessions. */
-function historyOf(events: number): string {
-  const lines: object[] = [{ version: 1, traits: { shows: ['client', 'store', 'model'], resumes: true } }]
-  for (let turn = 0; turn < events / 10; turn++) {
-    const input = inputOf(turn)
-    const { session, id: call } = input
-    const append = (id: string, records: LogRecord[]): HistoryEvent[] => [
-      { type: 'append', append: id, host: 1, session, records },
-      { type: 'commit', append: id },
-      { type: 'ack', append: id },
-    ]
-    const request = { model: 'm', system: 'role', tools: [], messages: [{ role: 'user', text: input.text }] }
-    lines.push(
-      { type: 'call', call, input },
-      ...append(`${turn}a`, recordsOf(input).slice(0, 2)),
-      { type: 'receipt', call, receipt: { status: 'accepted' } },
-      { type: 'request', host: 1, session, request },
-      { type: 'reply', session, reply: { text: 'Done.', calls: [] } },
-      ...append(`${turn}b`, recordsOf(input).slice(2)),
-    )
-  }
-  return [...lines, { type: 'rest', phase: 'end' }].map((line) => JSON.stringify(line)).join('\n')
-}
+type Work = () => unknown
 
 /** The time for ten times the size, over the time for the size. */
-async function growth(size: number, seconds: (size: number) => Promise<number>): Promise<Measured> {
-  const [smallSeconds, largeSeconds] = [await seconds(size), await seconds(size * 10)]
+async function growth(size: number, rounds: number, prepare: (size: number) => Work): Promise<Measured> {
+  const [smallSeconds, largeSeconds] = await sideBySide(rounds, prepare(size), prepare(size * 10))
   return { ratio: largeSeconds / smallSeconds, size: size * 10, smallSeconds, largeSeconds }
 }
 
-export async function judgeGrowth(cwd: string): Promise<Measured> {
-  let peakMiB = 0
-  const measured = await growth(100_000, async (events) => {
-    writeFileSync(join(cwd, 'history.jsonl'), historyOf(events))
-    const peak = 'data:text/javascript,process.on("exit",()=>console.error(process.resourceUsage().maxRSS))'
-    const [seconds, { stderr }] = await timed(() =>
-      execa(process.execPath, ['--import', peak, CLI, 'judge', 'history.jsonl'], { cwd }),
-    )
-    peakMiB = Number(stderr) / 1024
-    return seconds
-  })
-  return { ...measured, peakMiB }
+async function worstOf<T>(cases: Record<string, T>, measure: (each: T) => Promise<Measured>): Promise<Measured> {
+  const all: Record<string, Measured> = {}
+  for (const [name, each] of Object.entries(cases)) all[name] = await measure(each)
+  return { ratio: Math.max(...Object.values(all).map(({ ratio }) => ratio)), ...all }
 }
+
+const PRINT_PEAK = 'data:text/javascript,process.on("exit",()=>console.error(process.resourceUsage().maxRSS))'
+
+export const judgeGrowth = (cwd: string): Promise<Measured> =>
+  worstOf(SHAPES, async (shape) => {
+    let peakMiB = 0
+    const measured = await growth(100_000, 1, (events) => {
+      const file = `${events}.jsonl`
+      writeFileSync(join(cwd, file), textOf(shape, events))
+      return async () => {
+        const { stderr } = await execa(process.execPath, ['--import', PRINT_PEAK, CLI, 'judge', file], { cwd })
+        peakMiB = Math.max(peakMiB, Number(stderr) / 1024)
+      }
+    })
+    return { ...measured, peakMiB }
+  })
 
 export async function htmlGrowth(cwd: string): Promise<Measured> {
   const result: Result = JSON.parse(await steerproof(cwd, 'replay', 'C', '--target', 'reference:split', '--json'))
-  return growth(10_000, (lines) => {
-    const story = Array.from({ length: lines / 16 }, () => result.story ?? []).flat()
-    return medianSeconds(3, () => render('html', [{ ...result, story, charts: undefined }]))
+  const { story: told = [] } = result
+  return growth(10_000, 9, (lines) => {
+    const story = Array.from({ length: lines / told.length }, () => told).flat()
+    return () => render('html', [{ ...result, story, charts: undefined }])
   })
 }
 
-export const recoveryGrowth = (): Promise<Measured> =>
-  growth(100_000, (records) => {
-    const disk = new Disk()
-    for (let turn = 0; turn < records / 4; turn++) new MemoryMedium(disk).append('main', recordsOf(inputOf(turn)))
-    const port = { now: () => 0, tell() {}, ask() {}, took() {} }
-    return medianSeconds(5, () =>
-      hostOf(reference, new MemoryMedium(new Disk(disk)), port).command({
-        type: 'open',
-        session: 'main',
-        grant: GRANTS.default,
-      }),
-    )
-  })
-
-export async function replayVsNode(cwd: string): Promise<Measured> {
-  const nodeSeconds = await medianSeconds(21, () => execa(process.execPath, ['-e', '0']))
-  const replaySeconds = await medianSeconds(21, () => steerproof(cwd, 'replay', 'C'))
-  return { ratio: replaySeconds / nodeSeconds, nodeSeconds, replaySeconds }
+const MEDIA: Record<string, (folder: string) => Medium> = {
+  memory: () => new MemoryMedium(new Disk()),
+  jsonLines: (folder) => new JsonlMedium(filesIn(folder)),
+  sqlite: (folder) => new SqliteMedium(new Sqlite(join(folder, 'log'))),
 }
+
+export const recoveryGrowth = (cwd: string): Promise<Measured> =>
+  worstOf(MEDIA, (mediumIn) =>
+    growth(100_000, 5, (records) => {
+      const medium = mediumIn(mkdtempSync(join(cwd, 'log-')))
+      medium.atomically(() => {
+        for (let turn = 0; turn < records / 4; turn++)
+          medium.append('main', recordsOf(inputOf(turn, { kind: turn % 3 ? 'prompt' : 'steer' })))
+      })
+      let now = 0
+      return () => {
+        let folded = 0
+        // Each host comes an hour after the last, whose lease is over by then.
+        now += 3_600_000
+        const host = hostOf(reference, medium, {
+          now: () => now,
+          tell(message) {
+            if (message.type === 'log') folded = message.records.length
+          },
+          ask() {},
+          took() {},
+        })
+        host.command({ type: 'open', session: 'main', grant: GRANTS.default })
+        host.command({ type: 'recover', session: 'main' })
+        expectSame('records', folded, records)
+      }
+    }),
+  )

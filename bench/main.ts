@@ -2,26 +2,34 @@ import { cpus } from 'node:os'
 import { program } from 'commander'
 import { scratchFolder } from '../engine/process/scratch.ts'
 import { finds } from './finds.ts'
-import { htmlGrowth, judgeGrowth, recoveryGrowth, replayVsNode } from './growth.ts'
-import { type Measured, proveVsSpin, proveVsXstateGraph, sweepVsStock, twoWorkers } from './ratios.ts'
-import { langgraphVsBare, piVsBare } from './runtimes.ts'
+import { htmlGrowth, judgeGrowth, recoveryGrowth } from './growth.ts'
+import { librariesVsCli, replayVsNode } from './interfaces.ts'
+import { memoryGrowth, oneMinute } from './long-checks.ts'
+import type { Measured } from './measure.ts'
+import { proveVsSpin, proveVsXstateGraph, sweepVsStock, twoWorkers } from './ratios.ts'
+import { execVsBare, langgraphVsBare, piVsBare } from './runtimes.ts'
 
 const RATIOS: Record<string, (cwd: string) => Promise<Measured>> = {
   sweepVsStock,
   proveVsXstateGraph,
   proveVsSpin,
   twoWorkers,
+  oneMinute,
   replayVsNode,
+  execVsBare,
   judgeGrowth,
   htmlGrowth,
   recoveryGrowth,
 }
 
-/** These need "npm run runtimes", so they are measured only by name. */
-const ON_REQUEST: typeof RATIOS = { piVsBare, langgraphVsBare }
+/** These take long or need "npm run runtimes", so they are measured only by name. */
+const ON_REQUEST: typeof RATIOS = { librariesVsCli, memoryGrowth, piVsBare, langgraphVsBare }
+
+// With this set, each start of Node reads certificates, which doubles `node -e 0` and flatters what is compared with it.
+delete process.env.NODE_EXTRA_CA_CERTS
 
 program
-  .description('Measures the built package against its baselines. It needs spin and a C compiler.')
+  .description('Measures the built package against its baselines. It needs spin, a C compiler and python3.')
   .argument(
     '[names...]',
     `only these: ${Object.keys({ ...RATIOS, ...ON_REQUEST }).join(', ')}; or "finds", for the time to find each broken runtime`,

@@ -1,6 +1,11 @@
 import { fileURLToPath } from 'node:url'
 import { execa } from 'execa'
 
+export interface Measured {
+  ratio: number
+  [figure: string]: number | object
+}
+
 export const CLI: string = fileURLToPath(new URL('../dist/cli/main.js', import.meta.url))
 
 export async function timed<T>(work: () => T | Promise<T>): Promise<[seconds: number, value: T]> {
@@ -16,6 +21,13 @@ export async function medianSeconds(times: number, work: () => unknown): Promise
   const seconds: number[] = []
   for (let run = 0; run < times; run++) seconds.push((await timed(work))[0])
   return median(seconds)
+}
+
+/** The median seconds of each. The two take turns, so that both meet the same machine. */
+export async function sideBySide(rounds: number, a: () => unknown, b: () => unknown): Promise<[number, number]> {
+  const seconds: [number, number][] = []
+  for (let round = 0; round < rounds; round++) seconds.push([(await timed(a))[0], (await timed(b))[0]])
+  return [median(seconds.map(([first]) => first)), median(seconds.map(([, second]) => second))]
 }
 
 /** The built command, as a user has it. */

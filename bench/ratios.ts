@@ -10,16 +10,11 @@ import { reference } from '../impl/design.ts'
 import type { Result } from '../model/result.ts'
 import type { Scenario } from '../model/scenario.ts'
 import { RULES } from '../properties/index.ts'
-import { expectSame, medianSeconds, steerproof, timed } from './measure.ts'
+import { expectSame, type Measured, medianSeconds, steerproof, timed } from './measure.ts'
 import { promelaOf } from './promela.ts'
 import { statesBySpin } from './spin.ts'
 import { stockSweep } from './stock.ts'
 import { statesByXstateGraph, withoutTables } from './xstate-graph.ts'
-
-export interface Measured {
-  ratio: number
-  [figure: string]: number
-}
 
 const ADMISSION_RULES = RULES.filter(({ check }) => check)
 const charts: AdmissionCharts = reference
