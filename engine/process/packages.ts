@@ -2,7 +2,6 @@ import { existsSync, readFileSync } from 'node:fs'
 import { createRequire } from 'node:module'
 import { join } from 'node:path'
 import { pathToFileURL } from 'node:url'
-import { resolve } from 'import-meta-resolve'
 import type { Packages } from '../adapter.ts'
 
 const packageOf = (specifier: string): string => specifier.split('/', specifier.startsWith('@') ? 2 : 1).join('/')
@@ -25,6 +24,10 @@ export function packagesFrom(folders: readonly string[], needed: readonly string
       const { folder } = locate(name)
       return { folder, version: JSON.parse(readFileSync(join(folder, 'package.json'), 'utf8')).version }
     },
-    load: (specifier) => import(resolve(specifier, pathToFileURL(locate(packageOf(specifier)).from).href)),
+    async load(specifier) {
+      // Loading this takes a quarter of a small adapter's start, and each kill is followed by a start.
+      const { resolve } = await import('import-meta-resolve')
+      return import(resolve(specifier, pathToFileURL(locate(packageOf(specifier)).from).href))
+    },
   }
 }
