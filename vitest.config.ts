@@ -5,7 +5,7 @@ const limits = { maxWorkers: 2, testTimeout: 300_000, hookTimeout: 300_000 }
 export default defineConfig({
   test: {
     projects: [
-      { test: { name: 'unit', include: ['test/*.test.ts'], ...limits } },
+      { test: { name: 'unit', include: ['test/*.test.ts'], setupFiles: ['test/setup.ts'], ...limits } },
       // These need what only .ci/run installs: Chromium, the third-party runtimes, and packages from the registry.
       { test: { name: 'system', include: ['test/system/*.test.ts'], ...limits } },
     ],

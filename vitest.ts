@@ -5,6 +5,7 @@ import { type LoadOptions, loadTarget, type TargetName } from './adapters/load.t
 import { against, loadBaseline } from './engine/baseline.ts'
 import { type CheckOptions, check } from './engine/check.ts'
 import { docketFor } from './engine/claims.ts'
+import { compileSooner } from './engine/jit.ts'
 import { replay } from './engine/replay.ts'
 import { loadScenario } from './engine/scenario-files.ts'
 import { UsageError } from './model/errors.ts'
@@ -42,6 +43,7 @@ export function conformance(name: TargetName, options: ConformanceOptions = {}):
   describe(`steerproof ${id}`, () => {
     let result: Result
     beforeAll(async () => {
+      compileSooner()
       const baseline = options.baseline === undefined ? undefined : await loadBaseline(options.baseline, id)
       result = await check(await loadTarget(name, { runner: options.profile === 'work-item', ...options }), {
         invocation,

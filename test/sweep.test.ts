@@ -56,8 +56,16 @@ test.each(['reference', 'reference:split'])(
 test('the same seed gives the same result twice, and another seed another', async () => {
   const out = scratch()
   const run = async (seed) =>
-    check(await target('broken/steer-resets-agent'), { seed, runs: 20, out, rules: ['steer-is-content'] })
+    check(await target('broken/steer-resets-agent'), {
+      seed,
+      runs: 80,
+      shard: { index: 1, count: 8 },
+      workers: 1,
+      out,
+      rules: ['steer-is-content'],
+    })
   const first = await run(7)
+  expect(first.verdict).toBe('fail')
   expect(await run(7)).toEqual(first)
   expect((await run(8)).crashPoints).not.toBe(first.crashPoints)
 })

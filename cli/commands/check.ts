@@ -1,4 +1,5 @@
 import { type CheckOptions, check } from '../../engine/check.ts'
+import { compileSooner } from '../../engine/jit.ts'
 import { counted } from '../../reports/words.ts'
 import { attempt } from '../attempt.ts'
 import { type BaselineFlags, baselines } from '../baselines.ts'
@@ -15,6 +16,7 @@ export interface CheckFlags
 }
 
 export async function run(name: string | undefined, flags: CheckFlags): Promise<void> {
+  compileSooner()
   const signal = interruptSignal()
   const progress = new Progress()
   const { id, load, invocation } = choose(name, flags)

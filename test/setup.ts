@@ -1,0 +1,3 @@
+import { compileSooner } from '../engine/jit.ts'
+
+compileSooner()
