@@ -95,9 +95,12 @@ export async function startOpencode(context: Context, eventsPath: string): Promi
   const stream = await fetch(origin + eventsPath, { headers })
   if (!stream.ok || !stream.body) throw new Error(`opencode answered ${eventsPath} with HTTP ${stream.status}`)
   const news = new EventEmitter().setMaxListeners(0)
-  createInterface({ input: Readable.fromWeb(stream.body) }).on('line', (line) => {
-    if (line.startsWith('data:')) news.emit('event', JSON.parse(line.slice('data:'.length)).type)
-  })
+  // An event only says when to ask. If the stream breaks, `until` still asks after each silence.
+  createInterface({ input: Readable.fromWeb(stream.body) })
+    .on('line', (line) => {
+      for (const [, type] of line.matchAll(/"type":"([^"]*)"/g)) news.emit('event', type)
+    })
+    .on('error', () => {})
   return {
     async api(path, body) {
       const response = await fetch(origin + path, {
