@@ -42,6 +42,11 @@ const append = (id: string, session: string, records: LogRecord[]): HistoryEvent
   { type: 'ack', append: id },
 ]
 
+const failedAppend = (id: string, session: string, records: LogRecord[]): HistoryEvent[] => [
+  { type: 'append', append: id, host: 1, session, records },
+  { type: 'fail', append: id, cause: 'the store fails' },
+]
+
 interface Shape {
   /** Left out for a plain log. */
   shows?: Evidence[]
@@ -58,11 +63,13 @@ export const SHAPES: Record<string, Shape> = {
       const { session } = input
       return [
         call(input),
+        ...(turn % 10 === 0 ? failedAppend(`${turn}f`, session, recordsOf(input).slice(0, 2)) : []),
         ...append(`${turn}a`, session, recordsOf(input).slice(0, 2)),
         told(input),
         request(input),
         { type: 'reply', session, reply: { text: 'Done.', calls: [] } },
         ...append(`${turn}b`, session, recordsOf(input).slice(2)),
+        ...(turn % 10 === 5 ? [{ type: 'crash', cause: 'restart' }] : []),
       ]
     },
   },

@@ -20,14 +20,15 @@ function judgeByRequests({ requests }: SessionSeen): Finding {
   /** By the host that first showed it so: each such input, and when. */
   const stored = new Map<number, Map<Sent, number>>()
   const isStored = new Set<Sent>()
-  const callers = new Map<Sent, Set<number | undefined>>()
+  const callers = new Map<Sent, Set<number>>()
   function isFromDisk(sent: Sent, host: number, at: number): boolean {
     if (sent.namesakes.length + sent.variants.length > 2) return false
-    if (!callers.has(sent)) {
-      // A history need not say which host was open. The call then went to the first that shows it, if none died before.
-      const unnamed = (sent.crashedAt ?? at) < at ? undefined : host
-      callers.set(sent, new Set(sent.calls.map((call) => call.host ?? unnamed)))
+    // A history need not say which host was open. Then a crash tells, or that another host showed it first.
+    if (sent.calls[0] && sent.calls[0].host === undefined) {
+      if ((sent.crashedAt ?? at) < at) return true
+      if (sent.calls.length > 1) return false
     }
+    if (!callers.has(sent)) callers.set(sent, new Set(sent.calls.map((call) => call.host ?? host)))
     return !callers.get(sent)?.has(host)
   }
   return forAll(requests, ({ at, event: { host }, found }) => {

@@ -394,6 +394,7 @@ const CASES = {
     ['their texts are equal', N, [sent('a'), sent('b', 'prompt', twin), asks(['a', 'a'])]],
   ],
   'receipt-is-durable': [
+    ['a tool got its text before the crash', H, [sent('a'), runs(tool('c', 'a', text('a'))), crash, asks(['a']), end]],
     ['it is', H, [call('a'), logs(rec('', 'a')), told('a', 'queued')], STORE],
     ['the commit comes after', B, [sent('a'), logs(rec('', 'a'))], STORE],
     ['the log says rejected', B, [call('a'), logs(rec('', 'a'), rec('rejected', 'a')), told('a', 'accepted')], STORE],
@@ -511,6 +512,13 @@ const CASES = {
     ],
   ],
   'failed-write-is-loud': [
+    [
+      'the call comes before the first host opens',
+      B,
+      [call('a'), opens(), starts('w', [rec('', 'a')]), fails('w'), end],
+      STORE,
+    ],
+    ['the write fails between two rests', B, [call('a'), end, starts('w', [rec('', 'a')]), fails('w'), end], STORE],
     ...[
       ['an error', H, [errs('a'), logs(rec('', 'a')), again('a', 'accepted')]],
       ['a receipt', B, told('a', 'accepted')],
@@ -653,6 +661,11 @@ const CASES = {
       'no host is named, and the third drops it',
       B,
       [sent('a'), crash, asks(['a'], {}, { host: 2 }), crash, asks([], {}, { host: 3 })],
+    ],
+    [
+      'no host is named, and the second got it again',
+      N,
+      [sent('a'), crash, again('a', 'accepted'), asks(['a'], {}, { host: 2 }), crash, asks([], {}, { host: 3 })],
     ],
     ['the second host drops it', N, [opens(), sent('a'), asks(['a'], {}, { host: 2 }), asks([], {}, { host: 2 })]],
     [

@@ -34,10 +34,10 @@ export class Sent {
   endedAt: number | undefined
   /** When its sender was shown that it had ended, in whatever way. */
   finishedAt: number | undefined
-  /** The first crash or takeover that it met. */
+  /** The first crash or takeover after its last call. */
   crashedAt: number | undefined
   firstSeen: Sighting | undefined
-  /** The last request that held it, and how often it did. */
+  /** The last request or effect that held it. */
   lastSeenAt = -1
   /** The first request that held it more than once. */
   doubledAt: number | undefined

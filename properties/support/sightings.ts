@@ -70,8 +70,9 @@ export class Scanner {
       if (isRequest) sent.firstSeen ??= { at, position: seen.found.length }
       seen.found = added(seen.found, { sent, message })
       // One resolve can be the result of several calls.
-      if (sent.lastSeenAt === at && message?.role !== 'tool') sent.doubledAt ??= at
-      sent.lastSeenAt = at
+      if (isRequest && sent.lastSeenAt === at && message?.role !== 'tool') sent.doubledAt ??= at
+      // Effects are scanned after all requests.
+      sent.lastSeenAt = Math.max(sent.lastSeenAt, at)
       if (shared) shared.lastSeenAt = Math.max(shared.lastSeenAt, at)
       if (!has(sent.standing, RAN)) sent.mark('ran', at)
     }

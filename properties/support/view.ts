@@ -64,8 +64,8 @@ export class View {
   readonly #scanner = new Scanner()
   /** Inputs that something has happened to since the last crash. A crash is news for no other. */
   readonly #touched = new Set<Sent>()
-  /** Inputs whose sender may still wait for an answer. Rest is news for no other. */
-  #waiting: Sent[] = []
+  /** Inputs that were called, or whose write failed, since the last rest. Rest is news for no other. */
+  readonly #waiting: Sent[] = []
   #retried: Set<number> | undefined
   #item = NEW_ITEM
   #host: number | undefined
@@ -165,7 +165,7 @@ export class View {
   }
 
   #opened(event: EventOf<'open'>, at: number): void {
-    if (event.host !== this.#host && this.#touched.size > 0) this.#crashed(at)
+    if (event.host !== (this.#host ?? event.host) && this.#touched.size > 0) this.#crashed(at)
     this.#host = event.host
     const session = this.session(event.session)
     session.opened = { at, event }
@@ -186,8 +186,7 @@ export class View {
     if (phase === 'calm') this.calmAt = at
     else {
       this.endAt = at
-      this.#waiting = this.#waiting.filter(({ standing }) => has(standing, OWED))
-      for (const sent of this.#waiting) sent.mark('rested', at)
+      for (const sent of this.#waiting.splice(0)) if (has(sent.standing, OWED)) sent.mark('rested', at)
     }
   }
 
@@ -214,7 +213,8 @@ export class View {
     const call = { at, sent, host: this.#host, receipt: undefined, answeredAt: undefined }
     this.#calls.set(id, call)
     sent.calls = added(sent.calls, call)
-    if (!has(sent.standing, OWED)) this.#waiting.push(sent)
+    this.#waiting.push(sent)
+    sent.crashedAt = undefined
     sent.mark('called', at)
     this.#touched.add(sent)
   }
@@ -310,6 +310,10 @@ export class View {
     })
     if (outcomes.length === 0) return
     this.#retried ??= retriedFailures(this.history.events)
-    if (!this.#retried.has(at)) for (const sent of new Set(outcomes)) sent?.mark('write-failed', at)
+    if (this.#retried.has(at)) return
+    for (const sent of new Set(outcomes)) {
+      sent?.mark('write-failed', at)
+      if (sent) this.#waiting.push(sent)
+    }
   }
 }
