@@ -67,7 +67,8 @@ export class ReferenceHost implements Host {
   /** Leaves a call in the store, where the owner takes it as it would take its own. */
   offer(call: Call): void {
     const owner = this.#session(call.input.session)
-    const offer = { id: `offer-${owner.epoch}-${++this.#offers}`, input: call.input }
+    // Epochs are counted for each session, so without its name a dead host's offer could have the same id.
+    const offer = { id: `offer-${owner.id}-${owner.epoch}-${++this.#offers}`, input: call.input }
     this.#offerers.set(offer.id, call)
     this.store.offer(owner.id, offer)
     this.#takeOffer(owner, offer)

@@ -307,3 +307,47 @@ test.each([
   const result = await replay(await target('reference'), { steps: Array.from({ length: 500 }, (_, at) => step(at)) })
   expect([result.verdict, result.problems]).toEqual(['pass', []])
 })
+
+test.each([
+  [
+    'a resolve of two calls is not taken for its refused copy',
+    {
+      steps: [
+        { do: 'send', id: 'a-1', kind: 'prompt', plan: ['two-asks'] },
+        { do: 'send', id: 'a-2', kind: 'resolve', names: 'unknown', at: 'tool' },
+        { do: 'send', id: 'a-3', kind: 'resolve', sender: 'bob', names: 'all' },
+        { do: 'send', id: 'z-4', kind: 'resolve', sender: 'bob', names: 'all' },
+        { do: 'send', id: 'z-5', kind: 'resolve', sender: 'bob', names: 'unknown', answer: true },
+        { do: 'send', id: 'a-61', kind: 'resolve', names: 'resolved' },
+        { do: 'resend', id: 'z-4', change: 'sender' },
+      ],
+      narrow: ['main'],
+      faults: [
+        { fault: 'pause', at: 'after-commit', input: 'a-1', record: 'harness.input' },
+        { fault: 'crash', at: 'before-commit', input: 'a-3', record: 'harness.input' },
+      ],
+    },
+  ],
+  [
+    "an offer does not get the receipt of a dead host's offer to another session",
+    {
+      steps: [
+        { do: 'send', id: 'z-1', kind: 'prompt', session: 'other', sender: 'bob' },
+        { do: 'send', id: 'z-2', kind: 'steer', sender: 'bob', widen: 'text', plan: ['tool'], at: 'ack' },
+        { do: 'send', id: 'in-3', kind: 'steer', widen: 'fields', plan: ['tool'], at: 'model' },
+        { do: 'send', id: 'in-4', kind: 'followUp', via: 'offer', at: 'model' },
+        { do: 'send', id: 'in-51', kind: 'steer', session: 'other', at: 'ack' },
+        { do: 'send', id: 'in-6', kind: 'runTool', sender: 'bob', tool: 'askPerson', at: 'ack', skip: 1 },
+        { do: 'send', id: 'in-7', kind: 'followUp', session: 'other', sender: 'bob', via: 'offer', at: 'ack' },
+      ],
+      narrow: ['main', 'other'],
+      order: 'newest-first',
+      faults: [
+        { fault: 'fail', at: 'before-commit', input: 'z-2', record: 'harness.input' },
+        { fault: 'crash', at: 'before-commit', input: 'in-4', record: 'harness.input' },
+      ],
+    },
+  ],
+])('%s', async (_name, scenario) => {
+  expect(await replay(await target('reference'), scenario)).toMatchObject({ verdict: 'pass', notLanded: [] })
+})

@@ -19,6 +19,14 @@ export interface Seen<E> {
   found: readonly Found[]
 }
 
+/** A resolve is the result of each call that it names, so its text again is no sign of a namesake. */
+function answeringToo({ found }: Seen<unknown>, token: string, message: Message | undefined): Sent | undefined {
+  const last = found.at(-1)
+  if (message?.callId === undefined || last?.sent.input.token !== token || last.message?.callId === message.callId)
+    return undefined
+  return last.sent.input.interrupts?.includes(message.callId) ? last.sent : undefined
+}
+
 /** Finds each input's token in what reached the model and the tools. */
 export class Scanner {
   /** By token. */
@@ -65,7 +73,9 @@ export class Scanner {
     const { at } = seen
     for (const token of tokensIn(text)) {
       const shared = this.#shared?.get(token)
-      const sent = shared ? shared.ownerAt(at, seen.event.session) : this.namesakes.get(token)?.[0]
+      const sent = shared
+        ? (answeringToo(seen, token, message) ?? shared.ownerAt(at, seen.event.session))
+        : this.namesakes.get(token)?.[0]
       if (!sent) continue
       if (isRequest) sent.firstSeen ??= { at, position: seen.found.length }
       seen.found = added(seen.found, { sent, message })
