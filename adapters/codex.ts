@@ -1,8 +1,8 @@
 import { EventEmitter, once } from 'node:events'
 import { writeFileSync } from 'node:fs'
 import { join } from 'node:path'
-import { accepted, defineAdapter, queued, rejected, TOOL_PARAMETERS } from '../engine/adapter.ts'
-import { RpcError, rpcOver, spawnRuntime } from '../engine/process/programs.ts'
+import { accepted, defineAdapter, queued, rejected, TOOL_PARAMETERS } from '../engine/targets/adapter.ts'
+import { RpcError, rpcOver, spawnRuntime } from '../engine/targets/programs.ts'
 import { CODEX_ENV, codexConfig } from './codex-config.ts'
 import type { Untyped } from './untyped.ts'
 

@@ -1,4 +1,4 @@
-import type { TargetOptions } from '../engine/process/target.ts'
+import type { TargetOptions } from '../engine/targets/target.ts'
 import type { Variant } from '../impl/design.ts'
 import type { Target } from '../model/contract.ts'
 import { referenceTarget } from './reference.ts'
@@ -22,8 +22,8 @@ const inProcess = (id: string, says: string, file: string, name?: string): Bundl
   id,
   says,
   async load(options) {
-    const { moduleTarget } = await import('../engine/process/target.ts')
-    const { ownModule } = await import('../engine/process/own-files.ts')
+    const { moduleTarget } = await import('../engine/targets/target.ts')
+    const { ownModule } = await import('../engine/targets/own-files.ts')
     const target = await moduleTarget(id, ownModule(`adapters/${file}`), name, options)
     return id.startsWith('reference') ? withRunner(target) : target
   },

@@ -1,5 +1,5 @@
 import { join } from 'node:path'
-import { accepted, defineAdapter, TOOL_PARAMETERS } from '../engine/adapter.ts'
+import { accepted, defineAdapter, TOOL_PARAMETERS } from '../engine/targets/adapter.ts'
 import type { Untyped } from './untyped.ts'
 
 const PACKAGES = [

@@ -1,6 +1,6 @@
 import { statSync } from 'node:fs'
 import { resolve } from 'node:path'
-import type { TargetOptions } from '../engine/process/target.ts'
+import type { TargetOptions } from '../engine/targets/target.ts'
 import type { Target } from '../model/contract.ts'
 import { UsageError } from '../model/errors.ts'
 import { findBundled } from './index.ts'
@@ -17,7 +17,7 @@ export interface LoadOptions extends TargetOptions {
 async function loadBare(name: TargetName, options: TargetOptions): Promise<Target> {
   const bundled = typeof name === 'string' ? await findBundled(name) : undefined
   if (bundled) return bundled.load(options)
-  const { execTarget, moduleTarget } = await import('../engine/process/target.ts')
+  const { execTarget, moduleTarget } = await import('../engine/targets/target.ts')
   if (typeof name !== 'string') return execTarget(name.exec, options)
   if (statSync(name, { throwIfNoEntry: false })?.isFile()) return moduleTarget(name, resolve(name), 'default', options)
   throw new UsageError(

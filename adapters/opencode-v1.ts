@@ -1,4 +1,4 @@
-import { defineAdapter } from '../engine/adapter.ts'
+import { defineAdapter } from '../engine/targets/adapter.ts'
 import type { Grant } from '../model/vocabulary.ts'
 import { agentFor, OPENCODE_ENV, receiptFor, startOpencode } from './opencode-server.ts'
 import type { Untyped } from './untyped.ts'

@@ -1,4 +1,4 @@
-import { defineAdapter } from '../engine/adapter.ts'
+import { defineAdapter } from '../engine/targets/adapter.ts'
 import { agentFor, OPENCODE_ENV, receiptFor, startOpencode } from './opencode-server.ts'
 
 const PROMPT_DOCS = 'OpenAPI document, POST /api/session/{sessionID}/prompt'

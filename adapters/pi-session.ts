@@ -1,5 +1,5 @@
 import { join } from 'node:path'
-import { type Context, TOOL_PARAMETERS } from '../engine/adapter.ts'
+import { type Context, TOOL_PARAMETERS } from '../engine/targets/adapter.ts'
 import type { Grant } from '../model/vocabulary.ts'
 import type { Untyped } from './untyped.ts'
 

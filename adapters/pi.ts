@@ -1,5 +1,5 @@
 import { basename, dirname } from 'node:path'
-import { accepted, defineAdapter, queued, rejected } from '../engine/adapter.ts'
+import { accepted, defineAdapter, queued, rejected } from '../engine/targets/adapter.ts'
 import { createSession } from './pi-session.ts'
 import type { Untyped } from './untyped.ts'
 

@@ -1,6 +1,6 @@
 import { join } from 'node:path'
 import type Database from 'better-sqlite3'
-import type { Adapter, Context } from '../engine/adapter.ts'
+import type { Adapter, Context } from '../engine/targets/adapter.ts'
 import { reference, type Variant } from '../impl/design.ts'
 import { filesIn } from '../impl/stores/folder.ts'
 import { JsonlMedium } from '../impl/stores/jsonl.ts'

@@ -1,7 +1,7 @@
-import { type Chunk, sweepChunk } from '../engine/search.ts'
-import { Theatre } from '../engine/stage.ts'
-import type { Tally } from '../engine/tally.ts'
-import { Units } from '../engine/units.ts'
+import type { Tally } from '../engine/results/stats.ts'
+import { type Chunk, sweepChunk } from '../engine/search/search.ts'
+import { Units } from '../engine/search/workload.ts'
+import { Theatre } from '../engine/simulation/executor.ts'
 import { RULES } from '../properties/index.ts'
 import { loadTarget } from './load.ts'
 

@@ -1,7 +1,7 @@
 import { cpSync, mkdtempSync, readFileSync, symlinkSync, writeFileSync } from 'node:fs'
 import { join } from 'node:path'
 import { execa } from 'execa'
-import { packageRoot } from '../engine/process/own-files.ts'
+import { packageRoot } from '../engine/targets/own-files.ts'
 import { expectSame, type Measured, sideBySide, steerproof, timed } from './measure.ts'
 
 export async function replayVsNode(cwd: string): Promise<Measured> {

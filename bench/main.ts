@@ -1,6 +1,6 @@
 import { cpus } from 'node:os'
 import { program } from 'commander'
-import { scratchFolder } from '../engine/process/scratch.ts'
+import { scratchFolder } from '../engine/targets/scratch.ts'
 import { finds } from './finds.ts'
 import { htmlGrowth, judgeGrowth, recoveryGrowth } from './growth.ts'
 import { librariesVsCli, replayVsNode } from './interfaces.ts'

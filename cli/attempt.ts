@@ -1,4 +1,4 @@
-import { unstarted } from '../engine/verdict.ts'
+import { unstarted } from '../engine/results/verdict.ts'
 import { TargetError } from '../model/errors.ts'
 import type { Result } from '../model/result.ts'
 

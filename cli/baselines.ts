@@ -1,6 +1,6 @@
 import { existsSync } from 'node:fs'
-import { against, baselineOf, loadBaseline } from '../engine/baseline.ts'
-import { writeJson } from '../engine/files.ts'
+import { writeJson } from '../engine/formats/files.ts'
+import { against, baselineOf, loadBaseline } from '../engine/results/baseline.ts'
 import type { Result } from '../model/result.ts'
 
 export interface BaselineFlags {

@@ -24,7 +24,7 @@ export const printJson = (value: unknown): void => void process.stdout.write(`${
 /** Writes each report that can be written, and then reports the first that could not. */
 export async function writeReports(results: readonly Result[], files: readonly ReportFile[]): Promise<void> {
   if (files.length === 0) return
-  const { writeText } = await import('../engine/files.ts')
+  const { writeText } = await import('../engine/formats/files.ts')
   const written = await Promise.allSettled(
     files.map(async ({ format, path }) => writeText(path, await render(format, results))),
   )

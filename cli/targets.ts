@@ -1,5 +1,5 @@
 import { loadTarget } from '../adapters/load.ts'
-import type { Invocation } from '../engine/command-line.ts'
+import type { Invocation } from '../engine/results/command-line.ts'
 import type { Target } from '../model/contract.ts'
 import { UsageError } from '../model/errors.ts'
 

@@ -1,7 +1,7 @@
 import { APPLIED, JOINED, SETTLED, subjectOf } from '../model/records.ts'
 import { broken, forAll, held, type Rule } from './support/rule.ts'
 import type { Sent } from './support/sent.ts'
-import type { Found } from './support/sightings.ts'
+import type { Found } from './support/token-scan.ts'
 import type { SessionSeen } from './support/view.ts'
 
 /** Where a runtime names no turns: the input that the model is asked to answer, or the turn that this steer came into. */

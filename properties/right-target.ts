@@ -1,6 +1,6 @@
 import type { EventOf } from '../model/history.ts'
 import { both, broken, type Finding, forAll, held, type Rule } from './support/rule.ts'
-import type { Found, Seen } from './support/sightings.ts'
+import type { Found, Seen } from './support/token-scan.ts'
 import type { View } from './support/view.ts'
 
 function inItsSession(hasNeighbour: boolean, { at, event }: Seen<{ session: string }>, { sent }: Found): Finding {

@@ -1,4 +1,4 @@
-import { newestIn } from '../model/pile.ts'
+import { newestIn } from '../model/persistent-list.ts'
 import { isIn, itemRule } from './support/item.ts'
 import { held, type Rule } from './support/rule.ts'
 

@@ -1,4 +1,4 @@
-import { listOf } from '../model/pile.ts'
+import { listOf } from '../model/persistent-list.ts'
 import { itemRule } from './support/item.ts'
 import { held, type Rule } from './support/rule.ts'
 

@@ -5,8 +5,8 @@ import { inputChart } from '../model/charts/input.ts'
 import { sessionChart } from '../model/charts/session.ts'
 import { runChart } from '../model/charts/work-item.ts'
 import type { Scenario, Step } from '../model/scenario.ts'
-import { type Cues, INPUT_CUES, RUN_CUES, SESSION_CUES } from './cues.ts'
 import { Draft } from './draft.ts'
+import { type Cues, INPUT_CUES, RUN_CUES, SESSION_CUES } from './event-recipes.ts'
 
 const MAX_STATES = 10_000
 

@@ -1,6 +1,6 @@
 import type { Moment, Scenario, Step, UpdateStep } from '../model/scenario.ts'
-import type { Dice } from './dice.ts'
 import type { NamedScenario } from './named.ts'
+import type { Dice } from './random-choices.ts'
 
 const update = (id: string, more: Partial<UpdateStep> = {}): Step => ({ do: 'update', id, ...more })
 const first = update('u1', { plan: ['tool'] })

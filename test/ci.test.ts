@@ -1,9 +1,9 @@
 import { readFileSync, writeFileSync } from 'node:fs'
 import { join } from 'node:path'
 import { beforeAll, describe, expect, test } from 'vitest'
-import { against, baselineOf } from '../engine/baseline.ts'
-import { check } from '../engine/check.ts'
-import { merge } from '../engine/merge.ts'
+import { check } from '../engine/commands/check.ts'
+import { merge } from '../engine/commands/merge.ts'
+import { against, baselineOf } from '../engine/results/baseline.ts'
 import { cli, cliJson, scratch, target } from './helpers.ts'
 
 describe('shards', () => {

@@ -6,7 +6,7 @@ import { fileURLToPath, pathToFileURL } from 'node:url'
 import { execa } from 'execa'
 import { onTestFinished } from 'vitest'
 import { findBundled } from '../adapters/index.ts'
-import { Theatre } from '../engine/stage.ts'
+import { Theatre } from '../engine/simulation/executor.ts'
 
 export const ROOT = fileURLToPath(new URL('..', import.meta.url))
 

@@ -1,9 +1,9 @@
 import fc from 'fast-check'
 import { expect, test } from 'vitest'
-import { listOf, newestIn, onto, without } from '../model/pile.ts'
+import { listOf, newestIn, onto, without } from '../model/persistent-list.ts'
+import { Namesakes } from '../properties/support/equal-texts.ts'
 import { missing } from '../properties/support/item.ts'
 import { added, NONE } from '../properties/support/lists.ts'
-import { Namesakes } from '../properties/support/namesakes.ts'
 import { RAN, TOLD_REJECTED } from '../properties/support/standing.ts'
 
 const SEEDED = { seed: 3, numRuns: 200 }

@@ -1,7 +1,7 @@
 import Anthropic from '@anthropic-ai/sdk'
 import OpenAI from 'openai'
 import { describe, expect, onTestFinished, test, vi } from 'vitest'
-import { loopback } from '../engine/loopback/server.ts'
+import { loopback } from '../engine/targets/loopback/server.ts'
 
 const call = { id: 'call_1', name: 'lookup', args: '{"note":"x"}' }
 const schema = { type: 'object', properties: {} }

@@ -1,7 +1,7 @@
 import { execa } from 'execa'
 import { marked } from 'marked'
 import { describe, expect, test } from 'vitest'
-import { replay } from '../engine/replay.ts'
+import { replay } from '../engine/commands/replay.ts'
 import { render } from '../reports/index.ts'
 import { terminalReport } from '../reports/terminal.ts'
 import { NAMED } from '../scenarios/named.ts'

@@ -1,7 +1,7 @@
 import { describe, expect, test } from 'vitest'
 import { bundledTargets } from '../adapters/index.ts'
 import { find } from '../bench/finds.ts'
-import { check } from '../engine/check.ts'
+import { check } from '../engine/commands/check.ts'
 import { RULES } from '../properties/index.ts'
 import { conformance } from '../vitest.ts'
 import { scratch, statuses, target } from './helpers.ts'

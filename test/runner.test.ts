@@ -1,6 +1,6 @@
 import { describe, expect, test } from 'vitest'
 import { referenceTarget } from '../adapters/reference.ts'
-import { replay } from '../engine/replay.ts'
+import { replay } from '../engine/commands/replay.ts'
 import { steeringRunner } from '../impl/runner/design.ts'
 import { OPTIONS } from '../impl/runner/options.ts'
 import { DEFAULT_PARTS } from '../impl/runner/parts.ts'

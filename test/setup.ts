@@ -1,3 +1,3 @@
-import { compileSooner } from '../engine/jit.ts'
+import { compileSooner } from '../engine/search/jit.ts'
 
 compileSooner()

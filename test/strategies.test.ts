@@ -1,7 +1,7 @@
 import { describe, expect, test } from 'vitest'
-import { check } from '../engine/check.ts'
-import { replay } from '../engine/replay.ts'
-import { loadScenario } from '../engine/scenario-files.ts'
+import { check } from '../engine/commands/check.ts'
+import { replay } from '../engine/commands/replay.ts'
+import { loadScenario } from '../engine/formats/scenario-files.ts'
 import { scratch, statuses, target } from './helpers.ts'
 
 const rules = [

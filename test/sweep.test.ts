@@ -1,9 +1,9 @@
 import fc from 'fast-check'
 import { expect, test } from 'vitest'
 import { referenceTarget } from '../adapters/reference.ts'
-import { check } from '../engine/check.ts'
-import { Theatre } from '../engine/stage.ts'
-import { sweep } from '../engine/sweep.ts'
+import { check } from '../engine/commands/check.ts'
+import { sweep } from '../engine/search/sweep.ts'
+import { Theatre } from '../engine/simulation/executor.ts'
 import { ScenarioArbitrary } from '../scenarios/arbitrary.ts'
 import { scratch, send, statuses, target } from './helpers.ts'
 

@@ -1,5 +1,5 @@
 import { expect, test } from 'vitest'
-import { check } from '../engine/check.ts'
+import { check } from '../engine/commands/check.ts'
 import { Fallback } from '../model/work-item.ts'
 import { cliJson, scratch, target } from './helpers.ts'
 

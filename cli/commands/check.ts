@@ -1,5 +1,5 @@
-import { type CheckOptions, check } from '../../engine/check.ts'
-import { compileSooner } from '../../engine/jit.ts'
+import { type CheckOptions, check } from '../../engine/commands/check.ts'
+import { compileSooner } from '../../engine/search/jit.ts'
 import { counted } from '../../reports/words.ts'
 import { attempt } from '../attempt.ts'
 import { type BaselineFlags, baselines } from '../baselines.ts'

@@ -1,4 +1,4 @@
-import { type Diagnosis, doctor } from '../../engine/doctor.ts'
+import { type Diagnosis, doctor } from '../../engine/commands/doctor.ts'
 import { TargetError } from '../../model/errors.ts'
 import { plainLines } from '../../reports/words.ts'
 import { EXIT, type OutputFlags, printJson } from '../output.ts'

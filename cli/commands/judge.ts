@@ -1,5 +1,5 @@
-import { loadHistory } from '../../engine/history-files.ts'
-import { judge } from '../../engine/judge.ts'
+import { judge } from '../../engine/commands/judge.ts'
+import { loadHistory } from '../../engine/formats/history-files.ts'
 import { finish, type JudgingFlags } from '../output.ts'
 
 export async function run(path: string, flags: JudgingFlags & { receipts?: string }): Promise<void> {

@@ -1,5 +1,5 @@
-import { merge } from '../../engine/merge.ts'
-import { loadResults } from '../../engine/result-files.ts'
+import { merge } from '../../engine/commands/merge.ts'
+import { loadResults } from '../../engine/formats/result-files.ts'
 import { type BaselineFlags, baselines } from '../baselines.ts'
 import { finish, type OutputFlags } from '../output.ts'
 

@@ -1,8 +1,8 @@
 import { existsSync } from 'node:fs'
 import { findBundled } from '../../adapters/index.ts'
 import { withRunner } from '../../adapters/with-runner.ts'
-import { replayCommand } from '../../engine/command-line.ts'
-import { replay } from '../../engine/replay.ts'
+import { replay } from '../../engine/commands/replay.ts'
+import { replayCommand } from '../../engine/results/command-line.ts'
 import { UsageError } from '../../model/errors.ts'
 import type { History } from '../../model/history.ts'
 import type { Scenario } from '../../model/scenario.ts'
@@ -21,7 +21,7 @@ async function find(what: string): Promise<Scenario & { target?: string | undefi
   if (named) return named.scenario
   if (!existsSync(what))
     throw new UsageError(`there is no scenario or file "${what}". Run "steerproof list scenarios".`)
-  return (await import('../../engine/scenario-files.ts')).loadScenario(what)
+  return (await import('../../engine/formats/scenario-files.ts')).loadScenario(what)
 }
 
 export async function run(what: string, flags: ReplayFlags): Promise<void> {
@@ -40,7 +40,7 @@ export async function run(what: string, flags: ReplayFlags): Promise<void> {
     const histories: History[] = []
     const played = await replay(target, scenario, { ...options, onHistory: (history) => histories.push(history) })
     if (flags.history && histories[0])
-      await (await import('../../engine/history-files.ts')).saveHistory(flags.history, histories[0])
+      await (await import('../../engine/formats/history-files.ts')).saveHistory(flags.history, histories[0])
     if (what !== 'burst' || !target.runner) return played
     played.options = {}
     for (const [name, design] of Object.entries((await import('../../impl/runner/options.ts')).OPTIONS)) {

@@ -1,4 +1,4 @@
-import { loadResults } from '../../engine/result-files.ts'
+import { loadResults } from '../../engine/formats/result-files.ts'
 import { UsageError } from '../../model/errors.ts'
 import { type OutputFlags, writeReports } from '../output.ts'
 

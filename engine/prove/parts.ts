@@ -1,4 +1,4 @@
-import { isShallowEqual } from '../shallow.ts'
+import { isShallowEqual } from '../simulation/shallow.ts'
 import { PackedSet } from './packed-set.ts'
 
 type Part = Record<string, unknown>

@@ -5,7 +5,7 @@ import type { Scenario } from '../../model/scenario.ts'
 import type { Input } from '../../model/vocabulary.ts'
 import type { ItemEvent, Op, OpAnswer } from '../../model/work-item.ts'
 import { advanceItem, type ItemStanding } from '../../properties/support/item.ts'
-import { Platform, type PlatformMemory, REFUSED_SENDER } from '../platform.ts'
+import { Platform, type PlatformMemory, REFUSED_SENDER } from '../simulation/platform.ts'
 
 /** The moves of the world around a runner, the calm ones first. */
 export const MOVES = [

@@ -1,4 +1,4 @@
-import { onto, type Pile, without } from '../../model/pile.ts'
+import { onto, type Pile, without } from '../../model/persistent-list.ts'
 import type { ItemEvent } from '../../model/work-item.ts'
 import { broken, type Finding, type Rule } from './rule.ts'
 import type { View } from './view.ts'

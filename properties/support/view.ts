@@ -7,8 +7,8 @@ import { advanceItem, type ItemStanding, NEW_ITEM } from './item.ts'
 import { added, NONE } from './lists.ts'
 import { retriedFailures } from './retries.ts'
 import { type CallSeen, Sent } from './sent.ts'
-import { Scanner, type Seen } from './sightings.ts'
 import { has, OWED } from './standing.ts'
+import { Scanner, type Seen } from './token-scan.ts'
 
 export interface At<E> {
   at: number

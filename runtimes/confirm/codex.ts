@@ -3,7 +3,7 @@ import { join } from 'node:path'
 import { setTimeout as sleep } from 'node:timers/promises'
 import { CODEX_ENV, codexConfig } from '../../adapters/codex-config.ts'
 import type { Untyped } from '../../adapters/untyped.ts'
-import { type Rpc, rpcOver } from '../../engine/process/programs.ts'
+import { type Rpc, rpcOver } from '../../engine/targets/programs.ts'
 import { confirm, everSent, home, installed, requestWith, start, urls } from './setting.ts'
 
 writeFileSync(join(home, 'config.toml'), codexConfig(urls.modelUrl, 'm'))

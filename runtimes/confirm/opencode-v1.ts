@@ -2,7 +2,7 @@ import { join } from 'node:path'
 import { setTimeout as sleep } from 'node:timers/promises'
 import { OPENCODE_ENV, writeOpencodeFiles } from '../../adapters/opencode-server.ts'
 import type { Untyped } from '../../adapters/untyped.ts'
-import { printed } from '../../engine/process/programs.ts'
+import { printed } from '../../engine/targets/programs.ts'
 import { GRANTS } from '../../model/grants.ts'
 import { confirm, everSent, home, installed, requestWith, start, urls } from './setting.ts'
 

@@ -1,10 +1,10 @@
 import { spawn } from 'node:child_process'
 import { setTimeout as sleep } from 'node:timers/promises'
 import { fileURLToPath } from 'node:url'
-import { loopback } from '../../engine/loopback/server.ts'
-import { environmentIn } from '../../engine/process/environment.ts'
-import type { Program } from '../../engine/process/programs.ts'
-import { killGroup, scratchFolder, watchGroup } from '../../engine/process/scratch.ts'
+import { environmentIn } from '../../engine/targets/environment.ts'
+import { loopback } from '../../engine/targets/loopback/server.ts'
+import type { Program } from '../../engine/targets/programs.ts'
+import { killGroup, scratchFolder, watchGroup } from '../../engine/targets/scratch.ts'
 import type { ModelRequest } from '../../model/vocabulary.ts'
 
 // These scripts confirm findings with no adapter, engine or rule. They share only the loopback model and a scratch home.

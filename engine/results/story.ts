@@ -1,0 +1,191 @@
+import type { Fault } from '../../model/faults.ts'
+import type { EventOf, HistoryEvent } from '../../model/history.ts'
+import { subjectOf } from '../../model/records.ts'
+import { namesIn } from '../../model/reflection.ts'
+import type { StoryLine } from '../../model/result.ts'
+import { CHANGED, nameIn } from '../../model/tokens.ts'
+import type { Input, LogRecord, Receipt } from '../../model/vocabulary.ts'
+import { itemInWords } from './item-story.ts'
+
+const MAX_NAMED = 8
+/** Of a longer history, only the events around those that a rule cites are told. */
+const MAX_TOLD = 2000
+const CONTEXT = 6
+
+/** A long list keeps its end, which is what is new. */
+const listed = (items: readonly string[], between = ', '): string =>
+  (items.length > MAX_NAMED ? [`${items.length - MAX_NAMED} earlier`, ...items.slice(-MAX_NAMED)] : items).join(between)
+
+function recordsInWords(records: readonly LogRecord[]): string {
+  const groups: { subject: string | undefined; types: string[] }[] = []
+  for (const record of records) {
+    const subject = subjectOf(record)
+    const type = record.outcome ? `${record.type}(${record.outcome})` : record.type
+    const last = groups.at(-1)
+    if (last && last.subject === subject) last.types.push(type)
+    else groups.push({ subject, types: [type] })
+  }
+  const words = groups.map(({ subject, types }) => `${subject ? `${subject}: ` : ''}${listed(types)}`)
+  return listed(words, '; ') || 'nothing'
+}
+
+const receiptInWords = ({ status, reason, duplicate }: Receipt): string =>
+  `${status}${reason ? ` (${reason})` : ''}${duplicate ? ', as a duplicate' : ''}`
+
+function callInWords({ input, via }: EventOf<'call'>, isRepeat: boolean): string {
+  const { sender, kind, id, session, fields, target, turn, token } = input
+  return [
+    `${sender} sends ${kind === 'followUp' ? 'follow-up' : kind} ${id}`,
+    isRepeat && (nameIn(token).endsWith(CHANGED) ? ' again, with another payload' : ' again'),
+    target && ` of ${target}`,
+    !token.startsWith(`[[${id}`) && token.startsWith('[[') && `, with the same text as ${nameIn(token)}`,
+    turn && ` for the turn of ${turn}`,
+    session !== 'main' && ` to session ${session}`,
+    via && ' as an offer',
+    fields && `, asking for other ${Object.keys(fields).join(', ')}`,
+  ]
+    .filter(Boolean)
+    .join('')
+}
+
+export function faultInWords({ fault, at, input, record }: Fault): string {
+  if (at === 'platform' && fault === 'crash') return `CRASH before the run's next call to the platform: ${record}`
+  const append = `the append of ${record ?? 'a record'}${input ? ` for ${input}` : ''}`
+  const of = input ? ` for ${input}` : ''
+  const place = {
+    'before-call': `before ${input ? `${input} is sent` : 'the next step'}`,
+    'before-commit': `before ${append} is committed`,
+    'after-commit': `after ${append} is committed, before the host knows`,
+    receipt: `right after the receipt${of}`,
+    'model-request': `while the model has the request${of}`,
+    'model-reply': `right after the model's reply${of}`,
+    'tool-effect': `after the tool's effect${of}, before its result`,
+    platform: 'at the platform',
+    rest: 'at rest',
+    any: 'at any point',
+  }[at ?? 'any']
+  const what = {
+    crash: 'CRASH',
+    tear: 'TORN WRITE',
+    fail: 'ERROR',
+    'fail-once': 'ERROR, once,',
+    cut: 'STREAM CUT',
+    hold: 'HELD',
+    pause: 'HOST PAUSED',
+  }
+  return `${what[fault]} ${place}`
+}
+
+type Line = [StoryLine['lane'], string] | undefined
+
+class Narrator {
+  readonly #inputs = new Map<string, Input>()
+  readonly #sent = new Set<string>()
+  readonly #appends = new Map<string, readonly LogRecord[]>()
+
+  /** Keeps what later lines refer to. Each event is noted after its own line. */
+  note(event: HistoryEvent): void {
+    if (event.type === 'append') this.#appends.set(event.append, event.records)
+    if (event.type !== 'call') return
+    this.#inputs.set(event.call, event.input)
+    this.#sent.add(event.input.id)
+  }
+
+  /** `next` is the event after this one. */
+  line(event: HistoryEvent, next: HistoryEvent | undefined, isCited: boolean): Line {
+    switch (event.type) {
+      case 'open':
+        return event.host > 1 && !event.session.startsWith('run-')
+          ? ['host', `host ${event.host} opens session ${event.session} and recovers it`]
+          : undefined
+      case 'call':
+        return ['sender', callInWords(event, this.#sent.has(event.input.id))]
+      case 'receipt':
+        return ['sender', `receipt for ${this.#inputs.get(event.call)?.id}: ${receiptInWords(event.receipt)}`]
+      case 'error':
+        return ['sender', `error for ${this.#inputs.get(event.call)?.id}: ${event.message}`]
+      case 'ended':
+        return this.#appends.size > 0 && !isCited ? undefined : ['sender', `${event.inputId} ends: ${event.outcome}`]
+      case 'append': {
+        const landsAtOnce = next?.type === 'commit' && next.append === event.append
+        return landsAtOnce && !isCited ? undefined : ['store', `append started: ${recordsInWords(event.records)}`]
+      }
+      case 'commit':
+        return ['store', `committed: ${recordsInWords(this.#appends.get(event.append) ?? [])}`]
+      case 'fail':
+        return ['store', `append failed (${event.cause}): ${recordsInWords(this.#appends.get(event.append) ?? [])}`]
+      case 'read': {
+        const isReader = event.by === 'reader'
+        const shown = isReader ? event.records.filter(({ inputId }) => inputId) : event.records
+        return isReader || isCited
+          ? [isReader ? 'sender' : 'host', `reads the log: ${recordsInWords(shown)}`]
+          : undefined
+      }
+      case 'request': {
+        const { model, system, messages } = event.request
+        const names = [system, ...messages.map(({ text }) => text)].flatMap(namesIn)
+        return ['model', `${model} is sent: ${listed(names) || 'no input'}`]
+      }
+      case 'reply':
+        return event.reply.calls.length > 0
+          ? ['model', `calls ${listed(event.reply.calls.map(({ name }) => name))}`]
+          : undefined
+      case 'effect':
+        return ['tool', `${event.effect.call.name} runs (${event.effect.call.id})`]
+      case 'item': {
+        const text = itemInWords(event.event, isCited)
+        return text ? ['platform', text] : undefined
+      }
+      case 'fault':
+        return ['fault', faultInWords(event.fault)]
+      case 'crash':
+        return event.cause === 'fault'
+          ? undefined
+          : ['fault', event.cause === 'poison' ? 'the input kills its host' : 'RESTART']
+      case 'clock':
+        return next?.type === 'open' ? undefined : ['host', `the clock moves to ${event.now / 1000} s`]
+      case 'rest':
+        return isCited ? ['host', 'faults have stopped, and all is at rest'] : undefined
+      case 'restless':
+        return ['host', event.why]
+      default:
+        return undefined
+    }
+  }
+}
+
+/** A history in words. `cited` maps an event's position to the rules whose break it shows. */
+export function storyOf(events: readonly HistoryEvent[], cited: ReadonlyMap<number, string[]>): StoryLine[] {
+  const narrator = new Narrator()
+  const isItem = events.some(({ type }) => type === 'item')
+  const near = new Set(
+    [...cited.keys()].flatMap((at) => Array.from({ length: 2 * CONTEXT + 1 }, (_, step) => at - CONTEXT + step)),
+  )
+  const isLong = events.length > MAX_TOLD
+  function linesFor(event: HistoryEvent, at: number): StoryLine[] {
+    // On a work item the agent's own appends are beside the point, unless a rule cites them.
+    if (isItem && event.type === 'commit' && !cited.has(at)) return []
+    if (isLong && !near.has(at))
+      return near.has(at - 1) || at === 0 ? [{ lane: 'host', text: 'events are left out here' }] : []
+    const shows = cited.get(at)
+    const line = narrator.line(event, events[at + 1], shows !== undefined)
+    if (line) return [{ lane: line[0], text: line[1], ...(shows && { shows }) }]
+    return shows && event.type === 'crash' ? [{ lane: 'host', text: 'the host is gone', shows }] : []
+  }
+  const lines = events.slice(0, isLong ? Math.max(0, ...near) + 2 : undefined).flatMap((event, at) => {
+    const told = linesFor(event, at)
+    narrator.note(event)
+    return told
+  })
+  const story: StoryLine[] = []
+  let times = 1
+  for (const [at, line] of lines.entries()) {
+    const next = lines[at + 1]
+    if (next?.text === line.text && !next.shows && !line.shows) times++
+    else {
+      story.push(times > 1 ? { ...line, text: `${line.text} (${times} times)` } : line)
+      times = 1
+    }
+  }
+  return story
+}

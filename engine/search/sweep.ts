@@ -1,0 +1,129 @@
+import type { Fault, FaultKind } from '../../model/faults.ts'
+import type { HistoryEvent } from '../../model/history.ts'
+import { Play } from '../simulation/execution.ts'
+import { playOut, type Stage } from '../simulation/executor.ts'
+import { canLand, type Point } from '../simulation/faults.ts'
+import { type Remains, World } from '../simulation/world.ts'
+
+/** What came before a crash, up to the fault that caused it. */
+interface Past {
+  events: readonly HistoryEvent[]
+  landed: readonly Fault[]
+}
+
+/** A play that is still to be made: a scenario, or a scenario with one or two faults of the sweep's. */
+export interface Branch {
+  stage: Stage
+  /** The sweep's own faults. A second one is a crash during the recovery from the first. */
+  added: readonly Fault[]
+  /** How many faults have landed once the sweep's last has. */
+  depth: number
+  /** The faults that are still to land when the play begins. */
+  faults: readonly Fault[]
+  /** If the play begins at its crash: what the crash left, and the past of each point at which it would leave that. */
+  remains?: Remains
+  pasts?: Past[]
+}
+
+export interface SweepOptions {
+  /** What to try at each append, model request and tool effect, besides a crash. */
+  faults: readonly FaultKind[]
+  /** Replay from the start for each point, even where the world could be copied. */
+  plain?: boolean
+}
+
+export const trunk = (stage: Stage): Branch => ({ stage, added: [], depth: 0, faults: stage.scenario.faults ?? [] })
+
+const NO_PAST: Past[] = [{ events: [], landed: [] }]
+
+/** One branch while it is played. Each point that it passes gives a shoot, or shares the last one's recovery. */
+class Growth {
+  readonly world: World
+  readonly shoots: Branch[] = []
+  readonly #branch: Branch
+  readonly #options: SweepOptions
+  #lastCrash: Branch | undefined
+
+  constructor(branch: Branch, options: SweepOptions) {
+    this.world = new World(branch.stage, branch.faults, branch.remains)
+    this.#branch = branch
+    this.#options = options
+    if (branch.added.length < 2) this.world.onPoint = this.#atPoint.bind(this)
+  }
+
+  /** Points share a recovery, but each is judged on a whole history of its own. */
+  get plays(): Play[] {
+    const { world } = this
+    if (!this.#branch.pasts) return [world.play]
+    return this.#branch.pasts.map(
+      (past) => new Play(world.stage, past.events.concat(world.events), this.#landedAfter(past), world.faults.waiting),
+    )
+  }
+
+  #landedAfter(past: Past): readonly Fault[] {
+    const { landed } = this.world.faults
+    return landed.length === past.landed.length ? past.landed : past.landed.concat(landed.slice(past.landed.length))
+  }
+
+  #atPoint(point: Point): void {
+    const { added, depth, stage } = this.#branch
+    // A simulated host does nothing between a receipt or a reply and its next gate, so the gate stands for both.
+    if (point.isInstant && stage.target.crashes === 'simulated') return
+    const { faults, isRecovering } = this.world
+    if (added.length > 0 && !(isRecovering && faults.landed.length === depth)) return
+    this.#crashAt(faults.name('crash', point))
+    if (added.length > 0) return
+    for (const kind of this.#options.faults)
+      if (canLand(kind, point, stage.canPause)) this.#shoot(faults.name(kind, point))
+  }
+
+  #shoot(fault: Fault, remains?: Remains): Branch {
+    const { stage, added } = this.#branch
+    const { landed, waiting } = this.world.faults
+    const faults = remains ? waiting : [...landed, fault, ...waiting]
+    const shoot = { stage, added: [...added, fault], depth: landed.length + 1, faults, remains, pasts: remains && [] }
+    this.shoots.push(shoot)
+    return shoot
+  }
+
+  #crashAt(fault: Fault): void {
+    const { world } = this
+    const last = this.#lastCrash
+    const shoot =
+      last?.remains && world.wouldLeave(last.remains)
+        ? last
+        : this.#shoot(fault, this.#options.plain ? undefined : world.remains(fault))
+    this.#lastCrash = shoot
+    for (const past of this.#branch.pasts ?? NO_PAST) {
+      shoot.pasts?.push({
+        events: past.events.concat(world.events, { type: 'fault', fault }),
+        landed: [...this.#landedAfter(past), fault],
+      })
+    }
+  }
+}
+
+/** Plays a branch, and returns a play for each point that it stands for, and a branch for the points that it passed. */
+export async function grow(branch: Branch, options: SweepOptions): Promise<{ plays: Play[]; shoots: Branch[] }> {
+  const growth = new Growth(branch, options)
+  await playOut(growth.world)
+  return { plays: growth.plays, shoots: growth.shoots }
+}
+
+/**
+ * Plays a scenario, then once more for each of its points. `visit` returns true to end the sweep early. It goes depth
+ * first, so that little is alive at a time; with `isFewestFirst`, plays with fewer faults come first.
+ */
+export async function sweep(
+  stage: Stage,
+  options: SweepOptions & { isFewestFirst?: boolean },
+  visit: (play: Play, branch: Branch, isShared: boolean) => boolean | undefined,
+): Promise<void> {
+  const branches = [trunk(stage)]
+  for (let branch = branches.pop(); branch; branch = branches.pop()) {
+    const { plays, shoots } = await grow(branch, options)
+    for (const play of plays) if (visit(play, branch, play !== plays[0])) return
+    if (options.isFewestFirst) branches.unshift(...shoots.reverse())
+    else branches.push(...shoots.reverse())
+  }
+}

@@ -1,0 +1,93 @@
+import type { Fault, FaultKind, PointKind } from '../../model/faults.ts'
+import { INPUT, subjectOf } from '../../model/records.ts'
+import type { LogRecord } from '../../model/vocabulary.ts'
+
+/** A place in a play where a fault can land. */
+export interface Point {
+  kind: PointKind
+  input?: string | undefined
+  records?: readonly LogRecord[] | undefined
+  /** The host cannot wait here, so nothing can be held. */
+  isInstant?: boolean | undefined
+  /** An append that cannot be left half-written. */
+  isAtomic?: boolean
+}
+
+const GATES: readonly PointKind[] = ['before-commit', 'after-commit', 'model-request', 'tool-effect']
+
+export function canLand(fault: FaultKind, { kind, isInstant, isAtomic }: Point, hasLease: boolean): boolean {
+  if (fault === 'crash') return true
+  if (fault === 'tear' && isAtomic) return false
+  if (fault === 'tear' || fault === 'fail-once') return kind === 'before-commit'
+  if (fault === 'cut') return kind === 'model-request'
+  if (fault === 'fail') return GATES.includes(kind)
+  return GATES.includes(kind) && !isInstant && (fault === 'hold' || hasLease)
+}
+
+export const damagesStore = ({ fault, at }: Fault): boolean =>
+  fault === 'tear' || (fault === 'fail' && at === 'before-commit')
+
+function matches({ at, input, record }: Fault, point: Point): boolean {
+  if (at !== undefined && at !== point.kind) return false
+  if (input === undefined && record === undefined) return true
+  if (!point.records) return record === undefined && input === point.input
+  return point.records.some(
+    (candidate) =>
+      (record ?? candidate.type) === candidate.type &&
+      (input === undefined || input === (subjectOf(candidate) ?? point.input)),
+  )
+}
+
+/** The record that says most about an append: an input's outcome if it holds one, else its first. */
+function tellingRecord(records: readonly LogRecord[]): LogRecord | undefined {
+  const [first, second] = records
+  return first?.type === INPUT && second?.reason !== undefined ? second : first
+}
+
+/** The faults of one play. They land in order, and each is noted under a name that finds its place again. */
+export class FaultPlan {
+  readonly #hasLease: boolean
+  landed: readonly Fault[]
+  waiting: readonly Fault[]
+  /** The points since the last fault landed, the current one included. */
+  #passed: Point[] = []
+  #matched = 0
+
+  constructor(waiting: readonly Fault[], hasLease: boolean, landed: readonly Fault[] = []) {
+    this.waiting = waiting
+    this.landed = landed
+    this.#hasLease = hasLease
+  }
+
+  pass(point: Point): void {
+    this.#passed.push(point)
+  }
+
+  /** The planned fault that lands at this point, if one does. */
+  due(point: Point): Fault | undefined {
+    const next = this.waiting[0]
+    if (!next || !matches(next, point) || !canLand(next.fault, point, this.#hasLease)) return undefined
+    if (++this.#matched < (next.nth ?? 1)) return undefined
+    this.waiting = this.waiting.slice(1)
+    return this.name(next.fault, point)
+  }
+
+  /** Names the current point by input and record, so that the fault also lands on another target. */
+  name(fault: FaultKind, point: Point): Fault {
+    const record = point.records && tellingRecord(point.records)
+    const input = (record && subjectOf(record)) ?? point.input
+    const named: Fault = { fault, at: point.kind }
+    if (input !== undefined) named.input = input
+    if (record) named.record = record.type
+    let nth = 0
+    for (const other of this.#passed) if (matches(named, other) && canLand(fault, other, this.#hasLease)) nth++
+    if (nth > 1) named.nth = nth
+    return named
+  }
+
+  land(fault: Fault): void {
+    this.landed = [...this.landed, fault]
+    this.#passed = []
+    this.#matched = 0
+  }
+}

@@ -1,0 +1,182 @@
+import type { FaultKind, PointKind } from '../../model/faults.ts'
+import type { Answers, AskOf } from '../../model/protocol.ts'
+import { isSameRecord } from '../../model/records.ts'
+import type { Play } from '../../model/scenario.ts'
+import type { LogRecord } from '../../model/vocabulary.ts'
+import type { Point } from './faults.ts'
+import type { Link } from './link.ts'
+import { cueOf, replyFor } from './script.ts'
+
+/** How often the same append fails under the fault `fail`: more than any writer should retry. */
+const FAILURES = 8
+export const UNKNOWN_SESSION = 'unknown'
+
+/** An operation of a host that waits for the engine. To make one records its start; to pass it records its end. */
+export abstract class Gate implements Point {
+  readonly kind: PointKind
+  readonly link: Link
+  readonly session: string
+  input: string | undefined
+  records: readonly LogRecord[] | undefined
+  isInstant = false
+  isAtomic = true
+  isHeld = false
+  /** No fault can land here, because what happens is decided already. */
+  isDecided = false
+
+  constructor(kind: PointKind, link: Link, session: string) {
+    this.kind = kind
+    this.link = link
+    this.session = session
+  }
+
+  abstract pass(fault: FaultKind | undefined): void
+}
+
+type Then<T extends keyof Answers> = (answer: Answers[T]) => void
+
+export class WriteGate extends Gate {
+  readonly append: string
+  isTorn = false
+  readonly #then: Then<'write'>
+
+  constructor(link: Link, { write, session, records, canTear }: AskOf<'write'>, then: Then<'write'>) {
+    super('before-commit', link, session)
+    this.append = `${link.number}.${write}`
+    this.records = records
+    // The appends of an opaque store name no input, so they are counted from the last call.
+    this.input = link.world.client.sent?.top.id
+    this.isAtomic = !canTear
+    this.#then = then
+    link.world.record({ type: 'append', append: this.append, host: link.number, session, records })
+  }
+
+  pass(fault: FaultKind | undefined): void {
+    const { link } = this
+    const record = this.records?.[0]
+    if (fault === 'fail') link.failing = { record, left: FAILURES }
+    const { failing } = link
+    this.isTorn = fault === 'tear'
+    if (fault === 'fail-once' || (failing && isSameRecord(failing.record, record) && failing.left-- > 0)) {
+      link.world.record({ type: 'fail', append: this.append, cause: 'the store fails' })
+      this.#then('fail')
+    } else this.#then(this.isTorn ? 'tear' : 'commit')
+  }
+}
+
+export class AckGate extends Gate {
+  readonly #write: WriteGate
+  readonly #refused: string | undefined
+  readonly #then: Then<'written'>
+
+  constructor(write: WriteGate, refused: string | undefined, then: Then<'written'>) {
+    super('after-commit', write.link, write.session)
+    this.input = write.input
+    this.records = write.records
+    this.isInstant = write.isTorn
+    this.isDecided = write.isTorn || refused !== undefined
+    this.#write = write
+    this.#refused = refused
+    this.#then = then
+    if (!this.isDecided) write.link.world.record({ type: 'commit', append: write.append })
+  }
+
+  pass(fault: FaultKind | undefined): void {
+    const { world } = this.link
+    const { append, isTorn } = this.#write
+    const cause = this.#refused ?? (fault ? 'the acknowledgement is lost' : undefined)
+    // The host has left half of a record, and dies there.
+    if (isTorn) world.crash('fault')
+    else {
+      world.record(cause === undefined ? { type: 'ack', append } : { type: 'fail', append, cause })
+      this.#then(fault ? 'fail' : 'ack')
+    }
+  }
+}
+
+export class ModelGate extends Gate {
+  readonly #ask: AskOf<'model'>
+  readonly #play: Play | undefined
+  readonly #shown: string[] | undefined
+  readonly #then: Then<'model'>
+
+  constructor(link: Link, ask: AskOf<'model'>, then: Then<'model'>) {
+    const { world } = link
+    const { request } = ask
+    super('model-request', link, ask.session ?? world.client.sessionOf(request) ?? UNKNOWN_SESSION)
+    const { id, play } = cueOf(request, world.stage.plans)
+    this.input = id
+    this.#ask = ask
+    this.#play = play
+    this.#then = then
+    world.record({ type: 'request', host: link.number, session: this.session, request })
+    this.#shown = world.platform?.show([request.system, ...request.messages.map(({ text }) => text)])
+  }
+
+  pass(fault: FaultKind | undefined): void {
+    const { link, session, input } = this
+    if (this.#play === 'poison' && !fault) {
+      link.world.poison(input ?? '')
+      return
+    }
+    const reply = fault
+      ? {
+          text: fault === 'cut' ? 'Do' : '',
+          calls: [],
+          error: fault === 'cut' ? 'the stream is cut' : 'the provider fails',
+        }
+      : replyFor(this.#play, this.#ask.request, `${link.number}_${++link.replies}`, this.#shown)
+    for (const { args } of reply.calls) link.callers.set(args, this)
+    link.world.record({ type: 'reply', session, reply, turn: this.#ask.request.turn ?? input })
+    this.#then(reply)
+    link.world.reach({ kind: 'model-reply', input, isInstant: true })
+  }
+}
+
+/** A call that an earlier host got from the model, and that this one runs with no word of its session. */
+function sessionOfOldCall({ world }: Link, id: string): string {
+  const reply = world.events.find((event) => event.type === 'reply' && event.reply.calls.some((call) => call.id === id))
+  return reply?.type === 'reply' ? reply.session : UNKNOWN_SESSION
+}
+
+export class ToolGate extends Gate {
+  readonly #then: Then<'tool'>
+
+  constructor(link: Link, { session, effect }: AskOf<'tool'>, then: Then<'tool'>) {
+    const caller = link.callers.get(effect.call.args)
+    super('tool-effect', link, session ?? caller?.session ?? sessionOfOldCall(link, effect.call.id))
+    this.input = caller?.input
+    this.#then = then
+    link.world.record({ type: 'effect', host: link.number, session: this.session, effect })
+  }
+
+  pass(fault: FaultKind | undefined): void {
+    this.#then(fault ? { text: 'the tool fails', failed: true } : { text: 'ok', failed: false })
+  }
+}
+
+export class PlatformGate extends Gate {
+  readonly #ask: AskOf<'platform'>
+  readonly #then: Then<'platform'>
+
+  constructor(link: Link, ask: AskOf<'platform'>, then: Then<'platform'>) {
+    super('platform', link, UNKNOWN_SESSION)
+    this.records = [{ type: ask.op.type }]
+    this.#ask = ask
+    this.#then = then
+  }
+
+  pass(): void {
+    const { world, number: host } = this.link
+    const { op } = this.#ask
+    const answer = world.platform?.perform(op) ?? {}
+    // What a runner sends its agent is a call like any other, so the rules on steers judge it too.
+    if (op.type === 'work')
+      world.record({ type: 'open', host, session: op.input.session, grant: world.stage.itemGrant })
+    if (op.type === 'work' || (op.type === 'steer' && answer.lose !== 'steer')) {
+      world.client.note(op.input)
+      world.record({ type: 'call', call: op.input.id, input: op.input })
+    }
+    this.#then(answer)
+  }
+}

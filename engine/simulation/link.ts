@@ -1,0 +1,70 @@
+import type { Host, Port } from '../../model/contract.ts'
+import type { Answers, Ask, Tell } from '../../model/protocol.ts'
+import type { Interrupt, LogRecord } from '../../model/vocabulary.ts'
+import { AckGate, type Gate, ModelGate, PlatformGate, ToolGate, WriteGate } from './gates.ts'
+import type { World } from './world.ts'
+
+/** The engine's end of one host's life. It records what the host says, and turns what it asks into gates. */
+export class Link implements Port {
+  readonly world: World
+  readonly number: number
+  readonly host: Host
+  /** By session. */
+  readonly interrupts: Map<string, readonly Interrupt[]> = new Map()
+  /** The calls that have no answer yet, with their inputs' ids. */
+  readonly calls: Map<string, string> = new Map()
+  /** By a tool call's arguments: the request that the model answered with it. */
+  readonly callers: Map<string, Gate> = new Map()
+  state: 'live' | 'paused' | 'dead' = 'live'
+  /** The append that the store keeps failing. */
+  failing: { record: LogRecord | undefined; left: number } | undefined
+  replies = 0
+  readonly #writes: WriteGate[] = []
+
+  constructor(world: World, number: number) {
+    this.world = world
+    this.number = number
+    const { site, platform, stage } = world
+    this.host =
+      platform && stage.target.runner ? stage.target.runner(this, (port) => site.start(port)) : site.start(this)
+  }
+
+  now(): number {
+    return this.world.progress.now
+  }
+
+  took(transitions: readonly string[]): void {
+    this.world.stage.coverage.add(transitions)
+  }
+
+  tell(message: Tell): void {
+    if (this.state === 'dead') return
+    const { world } = this
+    if (message.type === 'interrupts') this.interrupts.set(message.session, message.open)
+    else if (message.type === 'log')
+      world.record({ type: 'read', session: message.session, by: message.by, records: message.records })
+    else if (message.type === 'note') world.record({ type: 'item', event: message.note })
+    else if (message.type !== 'delivered') world.record(message)
+    if (message.type !== 'receipt' && message.type !== 'error') return
+    const input = this.calls.get(message.call)
+    this.calls.delete(message.call)
+    world.reach({ kind: 'receipt', input, isInstant: true })
+  }
+
+  ask<A extends Ask>(ask: A, then: (answer: Answers[A['type']]) => void, isBlocking = false): void {
+    if (this.state === 'dead') return
+    const gate = this.#gateFor(ask, then as (answer: Answers[Ask['type']]) => void)
+    gate.isInstant ||= isBlocking
+    this.world.gates.push(gate)
+  }
+
+  #gateFor(ask: Ask, then: (answer: Answers[Ask['type']]) => void): Gate {
+    if (ask.type === 'model') return new ModelGate(this, ask, then)
+    if (ask.type === 'tool') return new ToolGate(this, ask, then)
+    if (ask.type === 'platform') return new PlatformGate(this, ask, then)
+    if (ask.type === 'written') return new AckGate(this.#writes[ask.write] as WriteGate, ask.refused, then)
+    const gate = new WriteGate(this, ask, then)
+    this.#writes[ask.write] = gate
+    return gate
+  }
+}

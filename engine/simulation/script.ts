@@ -1,0 +1,53 @@
+import { reflecting } from '../../model/reflection.ts'
+import type { Play } from '../../model/scenario.ts'
+import { nameIn, tokensIn } from '../../model/tokens.ts'
+import type { Message, ModelReply, ModelRequest } from '../../model/vocabulary.ts'
+
+const TOOLS_OF_PLAY: Readonly<Record<Play, readonly string[]>> = {
+  tool: ['lookup'],
+  'two-tools': ['lookup', 'lookup'],
+  // The model obeys a steer that asks for more: it calls a tool that a narrow session was not granted.
+  forbidden: ['deploy'],
+  ask: ['askPerson'],
+  'two-asks': ['askPerson', 'lookup', 'askPerson'],
+  question: ['askQuestion'],
+  'hand-off': ['handOff'],
+  poison: [],
+}
+
+export interface Planned {
+  id: string
+  plan: readonly Play[]
+}
+
+/** The input that a request asks the model to answer, and the play that is due. It depends on the request alone. */
+export function cueOf(request: ModelRequest, plans: ReadonlyMap<string, Planned>): { id?: string; play?: Play } {
+  let replies = 0
+  for (let at = request.messages.length - 1; at >= 0; at--) {
+    const { role, text } = request.messages[at] as Message
+    if (role === 'assistant') replies++
+    const token = role === 'user' ? tokensIn(text).at(-1) : undefined
+    if (token === undefined) continue
+    const planned = plans.get(token)
+    return { id: planned?.id ?? nameIn(token), play: planned?.plan[replies] }
+  }
+  return {}
+}
+
+const DONE: ModelReply = { text: 'Done.', calls: [] }
+
+/** `serial` makes the call ids of each reply new, so a runtime's replay of a call differs from a fresh call. */
+export function replyFor(
+  play: Play | undefined,
+  request: ModelRequest,
+  serial: string,
+  shown?: readonly string[],
+): ModelReply {
+  if (!play) return shown ? { text: reflecting(shown), calls: [] } : DONE
+  const calls = TOOLS_OF_PLAY[play].map((tool, index) => {
+    const id = `call_${serial}_${index}`
+    // Some runtimes put a prefix on the tools that they are given.
+    return { id, name: request.tools.find((name) => name.endsWith(tool)) ?? tool, args: `{"note":"${id}"}` }
+  })
+  return { text: '', calls }
+}

@@ -1,0 +1,298 @@
+import type { Site } from '../../model/contract.ts'
+import { TargetError } from '../../model/errors.ts'
+import type { Fault, FaultKind } from '../../model/faults.ts'
+import type { EventOf, HistoryEvent } from '../../model/history.ts'
+import type { Pile } from '../../model/persistent-list.ts'
+import type { SendStep, Step } from '../../model/scenario.ts'
+import type { Input } from '../../model/vocabulary.ts'
+import { Client, MAIN } from './client.ts'
+import { Play } from './execution.ts'
+import type { Stage } from './executor.ts'
+import { FaultPlan, type Point } from './faults.ts'
+import { Calm } from './final-phase.ts'
+import type { Gate } from './gates.ts'
+import { Link } from './link.ts'
+import { gateBefore, STOPS_AT } from './moments.ts'
+import { emptyPlatform, Platform, type PlatformMemory } from './platform.ts'
+import { isShallowEqual } from './shallow.ts'
+
+/** How far the clock moves when a run of a work item waits for nothing but time. */
+const TICK_MS = 30_000
+const DEFAULT_ATTEMPTS = 10
+
+interface Progress {
+  now: number
+  hosts: number
+  steps: number
+  calls: number
+  poisonings: readonly string[]
+}
+
+/** All that a crash leaves. What happens after the crash depends on this and on the scenario, and on nothing else. */
+export interface Remains {
+  site: Site
+  progress: Progress
+  sent: Pile<Input>
+  platform: PlatformMemory | undefined
+  landed: readonly Fault[]
+  waiting: readonly Fault[]
+}
+
+/**
+ * One play of a scenario: the clock, the senders, the model, the tools and the faults around a target. Each `move`
+ * does one thing. Between two moves the target is quiet, so each gap between them is a place for a fault.
+ */
+export class World {
+  readonly stage: Stage
+  readonly site: Site
+  readonly events: HistoryEvent[] = []
+  readonly client: Client
+  readonly faults: FaultPlan
+  readonly platform: Platform | undefined
+  readonly progress: Progress
+  gates: Gate[] = []
+  links: Link[] = []
+  /** Called at each point that is passed while faults may still land. */
+  onPoint: ((point: Point) => void) | undefined
+  /** From a fault's crash until the next step or crash. */
+  isRecovering = false
+  #calm: Calm | undefined
+  #isOver = false
+  #skipped = 0
+  #moves = 0
+
+  /** With `remains`, the play goes on from a crash, and its events start there. */
+  constructor(stage: Stage, faults: readonly Fault[], remains?: Remains) {
+    this.stage = stage
+    this.site = remains?.site ?? stage.target.site()
+    this.progress = remains?.progress ?? { now: 0, hosts: 0, steps: 0, calls: 0, poisonings: [] }
+    this.client = new Client(remains?.sent)
+    this.faults = new FaultPlan(faults, stage.canPause, remains?.landed)
+    const { item } = stage.scenario
+    this.platform =
+      item && new Platform(remains?.platform ?? emptyPlatform(), item, (event) => this.record({ type: 'item', event }))
+    if (remains) this.crash('fault')
+  }
+
+  /** What this crash would leave, if the site can be copied. */
+  remains(crash: Fault): Remains | undefined {
+    const site = this.site.fork?.()
+    const { landed, waiting } = this.faults
+    const platform = this.platform && { ...this.platform.memory }
+    return (
+      site && {
+        site,
+        progress: { ...this.progress },
+        sent: this.client.sent,
+        platform,
+        landed: [...landed, crash],
+        waiting,
+      }
+    )
+  }
+
+  /** Whether a crash now would leave just what an earlier one in this play did. */
+  wouldLeave({ site, progress, sent, platform, landed, waiting }: Remains): boolean {
+    return (
+      site.writes === this.site.writes &&
+      sent === this.client.sent &&
+      waiting === this.faults.waiting &&
+      landed.length === this.faults.landed.length + 1 &&
+      isShallowEqual(progress, this.progress) &&
+      isShallowEqual(platform, this.platform?.memory)
+    )
+  }
+
+  get play(): Play {
+    return new Play(this.stage, this.events, this.faults.landed, this.faults.waiting)
+  }
+
+  /** Whether the next step comes in the same tick, with no wait for the target. */
+  get isHurried(): boolean {
+    return this.#moves === 0 && this.links.length > 0 && this.stage.steps[this.progress.steps]?.at === 'now'
+  }
+
+  record(event: HistoryEvent): void {
+    this.events.push(event)
+  }
+
+  /** Does the next thing, and returns false when the play is over. */
+  move(): boolean {
+    if (this.#isOver) return false
+    const { maxMoves } = this.stage
+    if (++this.#moves > maxMoves) return this.giveUp(`the target did not come to rest in ${maxMoves} moves`)
+    const link = this.links[this.links.length - 1]
+    const run = link?.state === 'live' && this.platform?.start(this.progress.now, this.stage.itemGrant)
+    if (link?.state !== 'live') this.#startHost()
+    else if (run) link.host.command({ type: 'run', run })
+    else this.#goOn(link, this.stage.steps[this.progress.steps])
+    return true
+  }
+
+  /** Passes a point. Returns the planned fault that landed there, if one did. */
+  reach(point: Point): Fault | undefined {
+    if (this.#calm || this.links.length === 0) return undefined
+    for (const { host } of this.links) if (host.isCommitting) return undefined
+    this.faults.pass(point)
+    this.onPoint?.(point)
+    const fault = this.faults.due(point)
+    if (!fault) return undefined
+    this.faults.land(fault)
+    this.record({ type: 'fault', fault })
+    this.isRecovering = false
+    if (fault.fault === 'crash') this.crash('fault')
+    else this.#disturb()
+    return fault
+  }
+
+  crash(cause: EventOf<'crash'>['cause']): void {
+    for (const link of this.links) {
+      link.state = 'dead'
+      link.host.kill?.()
+    }
+    this.links = []
+    this.gates = []
+    this.#skipped = this.#moves = 0
+    this.isRecovering = cause === 'fault'
+    this.record({ type: 'crash', cause })
+    this.#disturb()
+  }
+
+  poison(input: string): void {
+    const { progress } = this
+    // Inputs with equal text cannot be told apart in a request, and each has its own attempts.
+    const twins = this.stage.steps.filter((step) => step.do === 'send' && step.like !== undefined).length
+    const limit = (this.stage.target.traits.attempts ?? DEFAULT_ATTEMPTS) * (1 + twins)
+    progress.poisonings = [...progress.poisonings, input]
+    this.crash('poison')
+    if (progress.poisonings.filter((other) => other === input).length <= limit) return
+    this.giveUp(`${input} killed its host more than ${limit} times, and was tried again each time`)
+  }
+
+  giveUp(why: string): false {
+    this.record({ type: 'restless', why })
+    this.#isOver = true
+    return false
+  }
+
+  send(step: SendStep): void {
+    const open = this.links.at(-1)?.interrupts.get(step.session ?? MAIN)
+    this.#call(this.client.send(step, open ?? []), step.via)
+  }
+
+  #disturb(): void {
+    if (this.platform) this.record({ type: 'item', event: { type: 'disturbed' } })
+  }
+
+  #startHost(): void {
+    const { target, sessions, itemGrant } = this.stage
+    const { leaseMs } = target.traits
+    if (this.progress.hosts > 0 && leaseMs !== undefined) this.#advance(leaseMs + 1000)
+    const link = new Link(this, ++this.progress.hosts)
+    this.links.push(link)
+    for (const [session, grant] of sessions) {
+      this.record({ type: 'open', host: link.number, session, grant })
+      link.host.command({ type: 'open', session, grant })
+    }
+    for (const session of sessions.keys()) link.host.command({ type: 'recover', session })
+    if (this.platform?.isInFlight) link.host.command({ type: 'run', run: this.platform.restart(itemGrant) })
+  }
+
+  #advance(ms: number): void {
+    this.progress.now += ms
+    this.record({ type: 'clock', now: this.progress.now })
+  }
+
+  #goOn(link: Link, step: Step | undefined): void {
+    const at = step?.at === 'receipt' && link.calls.size === 0 ? 'now' : (step?.at ?? 'rest')
+    const gate = gateBefore(this.gates, at, this.#skipped < (step?.skip ?? 0), this.stage.scenario.order !== undefined)
+    if (gate) {
+      if (gate.kind === STOPS_AT[at] && !gate.isInstant) this.#skipped++
+      this.#pass(gate)
+    } else if (this.#wake(step)) return
+    else if (this.platform?.isInFlight && this.gates.length === 0 && at !== 'now' && at !== 'written')
+      this.#wait(TICK_MS)
+    else if (step) this.#take(link, step)
+    else if (this.#calm) this.#isOver = !this.#calm.move(link)
+    else this.#rest(link)
+  }
+
+  #pass(gate: Gate): void {
+    const fault = gate.isDecided ? undefined : this.reach(gate)?.fault
+    if (fault === 'hold') gate.isHeld = true
+    else if (fault === 'pause') gate.link.state = 'paused'
+    else if (fault !== 'crash') this.#open(gate, fault)
+  }
+
+  #open(gate: Gate, fault: FaultKind | undefined): void {
+    if (this.gates[0] === gate) this.gates.shift()
+    else this.gates.splice(this.gates.indexOf(gate), 1)
+    gate.pass(fault)
+  }
+
+  /** A paused host wakes once its successor has had its turn. With no step left, held operations go on too. */
+  #wake(step: Step | undefined): boolean {
+    const paused = this.links.find(({ state }) => state === 'paused')
+    if (paused) paused.state = 'live'
+    return paused !== undefined || (!step && this.#release())
+  }
+
+  #release(): boolean {
+    const held = this.gates.filter(({ isHeld }) => isHeld)
+    for (const gate of held) gate.isHeld = false
+    return held.length > 0
+  }
+
+  #take(link: Link, step: Step): void {
+    if (this.reach({ kind: 'before-call', input: 'id' in step ? step.id : undefined })) return
+    const replying = step.at === 'reply' && this.gates.find(({ kind, isHeld }) => kind === 'model-request' && !isHeld)
+    if (replying) this.#pass(replying)
+    if (link.state !== 'live') return
+    this.progress.steps++
+    this.#skipped = this.#moves = 0
+    this.isRecovering = false
+    if (step.do === 'send') this.send(step)
+    else if (step.do === 'resend') this.#call(this.client.resend(step), step.via)
+    else if (step.do === 'read') link.host.command({ type: 'read', session: step.session ?? MAIN })
+    else if (step.do === 'restart') this.crash('restart')
+    else if (step.do === 'release') this.#release()
+    else if (step.do === 'wait') this.#wait(step.ms)
+    else if (step.do === 'forge') this.platform?.forge(step.by)
+    else if (step.do === 'update') this.platform?.update(step)
+    else {
+      // An older request may be of a turn that is over.
+      const gate = this.gates.findLast(({ kind }) => kind === STOPS_AT[step.gate])
+      if (gate) this.#open(gate, step.fail ? 'fail-once' : undefined)
+    }
+  }
+
+  #wait(ms: number): void {
+    if (ms > TICK_MS) this.#disturb()
+    this.#advance(ms)
+    for (const { host } of this.links) host.command({ type: 'tick' })
+  }
+
+  #call(input: Input | undefined, via: 'offer' | undefined): void {
+    const link = this.links.at(-1)
+    if (!input || !link) return
+    const call = `c${++this.progress.calls}`
+    link.calls.set(call, input.id)
+    this.record({ type: 'call', call, input, via })
+    link.host.command({ type: 'send', call, input, via })
+  }
+
+  /** The steps are done, and nothing moves. This is the last place for a fault. */
+  #rest(link: Link): void {
+    const [silent] = link.calls.values()
+    if (silent !== undefined && this.faults.landed.length === 0 && this.progress.hosts === 1) {
+      throw new TargetError(
+        `target "${this.stage.target.id}" never answered the call that sent ${silent}, with no fault in play.`,
+      )
+    }
+    if (this.reach({ kind: 'rest' })) return
+    if (this.platform) this.record({ type: 'item', event: { type: 'rest' } })
+    this.#isOver = this.platform !== undefined || this.stage.scenario.calm === false
+    this.#calm = new Calm()
+    link.failing = undefined
+  }
+}

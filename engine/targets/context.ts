@@ -1,0 +1,74 @@
+import fs from 'node:fs'
+import { syncBuiltinESMExports } from 'node:module'
+import { join } from 'node:path'
+import type { Port } from '../../model/contract.ts'
+import type { Start } from '../../model/lines.ts'
+import type { Answers, Ask } from '../../model/protocol.ts'
+import type { Context, Packages } from './adapter.ts'
+
+const storeFailure = (): Error => Object.assign(new Error('EIO: the store fails'), { code: 'EIO' })
+
+/** The adapter's helpers, built on the port. This runs in the target's process. */
+export function contextFor({ dataDir, modelUrl, mcpUrl, defaults }: Start, port: Port, packages: Packages): Context {
+  let writes = 0
+  const ask = <A extends Ask>(question: A): Promise<Answers[A['type']]> =>
+    new Promise((resolve) => port.ask(question, resolve))
+  function askNow<A extends Ask>(question: A): Answers[A['type']] | undefined {
+    let answer: Answers[A['type']] | undefined
+    port.ask(
+      question,
+      (given) => {
+        answer = given
+      },
+      true,
+    )
+    return answer
+  }
+  const notePath = (key: string): string => join(dataDir, '..', `note-${encodeURIComponent(key)}`)
+  return {
+    dataDir,
+    modelUrl,
+    mcpUrl,
+    defaults,
+    packages,
+    port,
+    now: () => port.now(),
+    async tool(call, { session, scope, network } = {}) {
+      const { text, failed } = await ask({ type: 'tool', session, effect: { call, scope, network } })
+      if (failed) throw new Error(text)
+      return text
+    },
+    async write(session, records, commit) {
+      const write = ++writes
+      if ((await ask({ type: 'write', write, session, records })) !== 'commit') throw storeFailure()
+      const result = await (async () => commit())().catch(async (error) => {
+        await ask({ type: 'written', write, refused: String(error) })
+        throw error
+      })
+      if ((await ask({ type: 'written', write })) === 'fail') throw storeFailure()
+      return result
+    },
+    showAppends(sessionOf) {
+      const { appendFileSync } = fs
+      fs.appendFileSync = (path, data, options) => {
+        const session = sessionOf(String(path))
+        if (session === undefined) return appendFileSync(path, data, options)
+        const write = ++writes
+        const order = askNow({ type: 'write', write, session, records: [{ type: 'line' }], canTear: true })
+        if (order === 'fail') throw storeFailure()
+        appendFileSync(path, order === 'tear' ? data.slice(0, data.length / 2) : data, options)
+        if (askNow({ type: 'written', write }) === 'fail') throw storeFailure()
+      }
+      syncBuiltinESMExports()
+    },
+    ended: (session, inputId, outcome, output) => port.tell({ type: 'ended', session, inputId, outcome, output }),
+    delivered: (session, inputId) => port.tell({ type: 'delivered', session, inputId }),
+    platform: (op) => ask({ type: 'platform', op }),
+    note: (note) => port.tell({ type: 'note', note }),
+    interrupts: (session, open) => port.tell({ type: 'interrupts', session, open }),
+    notes: {
+      get: (key) => (fs.existsSync(notePath(key)) ? fs.readFileSync(notePath(key), 'utf8') : undefined),
+      set: (key, value) => fs.writeFileSync(notePath(key), value),
+    },
+  }
+}

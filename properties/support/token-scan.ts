@@ -1,0 +1,90 @@
+import type { EventOf } from '../../model/history.ts'
+import { tokensIn } from '../../model/tokens.ts'
+import type { Message, ModelReply } from '../../model/vocabulary.ts'
+import { Namesakes } from './equal-texts.ts'
+import { added } from './lists.ts'
+import type { Sent } from './sent.ts'
+import { has, RAN } from './standing.ts'
+
+/** An input's token in a request or an effect. With no message, it is in the system prompt or the tool's arguments. */
+export interface Found {
+  sent: Sent
+  message: Message | undefined
+}
+
+export interface Seen<E> {
+  at: number
+  now: number
+  event: E
+  found: readonly Found[]
+}
+
+/** A resolve is the result of each call that it names, so its text again is no sign of a namesake. */
+function answeringToo({ found }: Seen<unknown>, token: string, message: Message | undefined): Sent | undefined {
+  const last = found.at(-1)
+  if (message?.callId === undefined || last?.sent.input.token !== token || last.message?.callId === message.callId)
+    return undefined
+  return last.sent.input.interrupts?.includes(message.callId) ? last.sent : undefined
+}
+
+/** Finds each input's token in what reached the model and the tools. */
+export class Scanner {
+  /** By token. */
+  readonly namesakes: Map<string, readonly Sent[]> = new Map()
+  /** What the model said, if it has a token in it. A runtime that keeps that has delivered nothing. */
+  #quotes: Set<string> | undefined
+  /** By token, for those that several inputs share. */
+  #shared: Map<string, Namesakes> | undefined
+
+  noteReply({ text, calls }: ModelReply): void {
+    this.#noteQuote(text)
+    for (const { args } of calls) this.#noteQuote(args)
+  }
+
+  scan(requests: Seen<EventOf<'request'>>[], effects: Seen<EventOf<'effect'>>[]): void {
+    for (const inputs of this.namesakes.values()) {
+      if (inputs.length > 1)
+        this.#shared = (this.#shared ?? new Map()).set(inputs[0]?.input.token, new Namesakes(inputs))
+    }
+    for (const seen of requests) {
+      this.#find(seen, seen.event.request.system, true)
+      for (const message of seen.event.request.messages) {
+        if (message.role !== 'assistant' || !this.#quotes?.has(message.text))
+          this.#find(seen, message.text, true, message)
+        for (const { args } of message.calls ?? []) if (!this.#quotes?.has(args)) this.#find(seen, args, true, message)
+      }
+    }
+    for (const seen of effects) {
+      const { args } = seen.event.effect.call
+      if (!this.#quotes?.has(args)) this.#find(seen, args, false)
+    }
+  }
+
+  /** When an input's text was last seen, whomever it was taken for. */
+  textSeenAt(sent: Sent): number {
+    return (this.#shared?.get(sent.input.token) ?? sent).lastSeenAt
+  }
+
+  #noteQuote(text: string): void {
+    if (tokensIn(text).length > 0) this.#quotes = (this.#quotes ?? new Set()).add(text)
+  }
+
+  #find(seen: Seen<{ session: string }>, text: string, isRequest: boolean, message?: Message): void {
+    const { at } = seen
+    for (const token of tokensIn(text)) {
+      const shared = this.#shared?.get(token)
+      const sent = shared
+        ? (answeringToo(seen, token, message) ?? shared.ownerAt(at, seen.event.session))
+        : this.namesakes.get(token)?.[0]
+      if (!sent) continue
+      if (isRequest) sent.firstSeen ??= { at, position: seen.found.length }
+      seen.found = added(seen.found, { sent, message })
+      // One resolve can be the result of several calls.
+      if (isRequest && sent.lastSeenAt === at && message?.role !== 'tool') sent.doubledAt ??= at
+      // Effects are scanned after all requests.
+      sent.lastSeenAt = Math.max(sent.lastSeenAt, at)
+      if (shared) shared.lastSeenAt = Math.max(shared.lastSeenAt, at)
+      if (!has(sent.standing, RAN)) sent.mark('ran', at)
+    }
+  }
+}
