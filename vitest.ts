@@ -6,7 +6,7 @@ import { type CheckOptions, check } from './engine/commands/check.ts'
 import { replay } from './engine/commands/replay.ts'
 import { loadScenario } from './engine/formats/scenario-files.ts'
 import { against, loadBaseline } from './engine/results/baseline.ts'
-import { docketFor } from './engine/results/claims.ts'
+import { resolveClaims } from './engine/results/claims.ts'
 import { compileSooner } from './engine/search/jit.ts'
 import { UsageError } from './model/errors.ts'
 import type { Result } from './model/result.ts'
@@ -54,7 +54,7 @@ export function conformance(name: TargetName, options: ConformanceOptions = {}):
       if (!result.rules.some(({ claimed }) => claimed)) throw new Error(verdictInWords(result))
     }, NO_TIMEOUT)
 
-    for (const [at, { id: rule }] of docketFor([], options).rules.entries()) {
+    for (const [at, { id: rule }] of resolveClaims([], options).rules.entries()) {
       test(rule, ({ skip }) => {
         const judged = result.rules[at] as Result['rules'][number]
         const standing = standingOf(judged, result)

@@ -1,9 +1,9 @@
 import { bundledTargets } from '../adapters/index.ts'
-import { docketFor } from '../engine/results/claims.ts'
+import { resolveClaims } from '../engine/results/claims.ts'
 import { shrink, type Witness, witnessIn } from '../engine/search/shrink.ts'
 import { sweep } from '../engine/search/sweep.ts'
-import { DEFAULT_RUNS, Units } from '../engine/search/workload.ts'
-import { Theatre } from '../engine/simulation/executor.ts'
+import { DEFAULT_RUNS, Workload } from '../engine/search/workload.ts'
+import { Executor } from '../engine/simulation/executor.ts'
 import type { Target } from '../model/contract.ts'
 import { stepsIn } from '../scenarios/simpler.ts'
 import { median, timed } from './measure.ts'
@@ -19,29 +19,29 @@ export interface Find {
 
 /** The default search, up to the first break of one rule. */
 export async function find(target: Target, id: string, seed: number): Promise<Find> {
-  const [rule] = docketFor([], { rules: [id] }).rules
+  const [rule] = resolveClaims([], { rules: [id] }).rules
   if (!rule) throw new Error(`no rule ${id}`)
-  const theatre = new Theatre(target)
-  const units = new Units(target.traits, seed)
-  let [crashPoints, unit] = [0, 0]
+  const executor = new Executor(target)
+  const workload = new Workload(target.traits, seed)
+  let [crashPoints, index] = [0, 0]
   const [seconds, witness] = await timed(async () => {
     let found: Witness | undefined
-    for (; unit < units.paths.length + DEFAULT_RUNS && !found; unit++) {
-      const { scenario, faults } = units.get(unit)
-      await sweep(await theatre.stage(scenario), { faults }, (play, { added }) => {
+    for (; index < workload.paths.length + DEFAULT_RUNS && !found; index++) {
+      const { scenario, faults } = workload.get(index)
+      await sweep(await executor.prepare(scenario), { faults }, (execution, { added }) => {
         if (added.at(-1)?.fault === 'crash') crashPoints++
-        found = witnessIn(play, rule)
+        found = witnessIn(execution, rule)
         return found !== undefined
       })
     }
     return found
   })
-  const scenario = witness && (await shrink(theatre, rule, witness, () => false)).play.played
-  const recurs = scenario && witnessIn(await theatre.play(scenario), rule)
+  const scenario = witness && (await shrink(executor, rule, witness, () => false)).execution.scenarioAsRun
+  const recurs = scenario && witnessIn(await executor.run(scenario), rule)
   return {
     crashPoints,
     seconds,
-    isOnPaths: unit <= units.paths.length,
+    isOnPaths: index <= workload.paths.length,
     steps: scenario && recurs ? stepsIn(scenario) : undefined,
   }
 }

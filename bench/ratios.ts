@@ -2,10 +2,10 @@ import { referenceTarget } from '../adapters/reference.ts'
 import { AdmissionSpace } from '../engine/prove/admission.ts'
 import type { AdmissionCharts } from '../engine/prove/admission-model.ts'
 import { explore } from '../engine/prove/explore.ts'
-import { count, emptyTally, type Tally } from '../engine/results/stats.ts'
+import { count, emptyStats, type Stats } from '../engine/results/stats.ts'
 import { sweep } from '../engine/search/sweep.ts'
-import { Units } from '../engine/search/workload.ts'
-import { Theatre } from '../engine/simulation/executor.ts'
+import { Workload } from '../engine/search/workload.ts'
+import { Executor } from '../engine/simulation/executor.ts'
 import { reference } from '../impl/design.ts'
 import type { Result } from '../model/result.ts'
 import type { Scenario } from '../model/scenario.ts'
@@ -19,27 +19,27 @@ import { statesByXstateGraph, withoutTables } from './xstate-graph.ts'
 const ADMISSION_RULES = RULES.filter(({ check }) => check)
 const charts: AdmissionCharts = reference
 
-async function ourSweep(scenarios: readonly Scenario[], tally: Tally): Promise<void> {
-  const theatre = new Theatre(referenceTarget('reference'))
+async function ourSweep(scenarios: readonly Scenario[], stats: Stats): Promise<void> {
+  const executor = new Executor(referenceTarget('reference'))
   for (const scenario of scenarios) {
     await sweep(
-      await theatre.stage(scenario),
+      await executor.prepare(scenario),
       { faults: [] },
-      (play, branch, isShared) => void count(tally, RULES, 0, play, branch, isShared),
+      (execution, branch, isShared) => void count(stats, RULES, 0, execution, branch, isShared),
     )
   }
 }
 
 export async function sweepVsStock(): Promise<Measured> {
-  const units = new Units(referenceTarget('reference').traits, 20_270)
+  const workload = new Workload(referenceTarget('reference').traits, 20_270)
   // The runner keeps its place in the chart as a number, so it cannot run on a live actor.
-  const drawn = Array.from({ length: 220 }, (_, at) => units.get(units.paths.length + at).scenario).filter(
+  const drawn = Array.from({ length: 220 }, (_, at) => workload.get(workload.paths.length + at).scenario).filter(
     ({ item }) => !item,
   )
   const [scenarios, others] = [drawn.slice(0, 20), drawn.slice(20)]
-  await ourSweep(others, emptyTally())
-  await stockSweep(others.slice(0, 3), emptyTally())
-  const [ours, stock] = [emptyTally(), emptyTally()]
+  await ourSweep(others, emptyStats())
+  await stockSweep(others.slice(0, 3), emptyStats())
+  const [ours, stock] = [emptyStats(), emptyStats()]
   const [ourSeconds] = await timed(() => ourSweep(scenarios, ours))
   const [stockSeconds] = await timed(() => stockSweep(scenarios, stock))
   const { crashPoints, shared } = ours

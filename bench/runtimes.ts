@@ -5,7 +5,7 @@ import langgraph from '../adapters/langgraph.ts'
 import { loadTarget, type TargetName } from '../adapters/load.ts'
 import pi from '../adapters/pi.ts'
 import { quoted } from '../engine/results/command-line.ts'
-import { Theatre } from '../engine/simulation/executor.ts'
+import { Executor } from '../engine/simulation/executor.ts'
 import { printed } from '../engine/targets/programs.ts'
 import { scratchFolder } from '../engine/targets/scratch.ts'
 import { GRANTS } from '../model/grants.ts'
@@ -26,9 +26,9 @@ async function overhead(target: TargetName, life: Life, rounds: number): Promise
     const dataDir = scratchFolder('bare')
     for (const text of ['first', 'second']) await (await life(setting, dataDir, text)).crash()
   }
-  const theatre = new Theatre(await loadTarget(target))
+  const executor = new Executor(await loadTarget(target))
   const [bareSeconds, ourSeconds] = await sideBySide(rounds, bare, async () => {
-    const { landed } = await theatre.play({
+    const { landed } = await executor.run({
       steps: [{ do: 'send', id: 'first', kind: 'prompt' }],
       faults: [{ fault: 'crash', at: 'rest' }],
     })

@@ -1,8 +1,8 @@
 import fc from 'fast-check'
 import { type AnyActor, createActor } from 'xstate'
 import { referenceTarget } from '../adapters/reference.ts'
-import { count, type Tally } from '../engine/results/stats.ts'
-import { type Stage, Theatre } from '../engine/simulation/executor.ts'
+import { count, type Stats } from '../engine/results/stats.ts'
+import { Executor, type Setup } from '../engine/simulation/executor.ts'
 import { World } from '../engine/simulation/world.ts'
 import { reference } from '../impl/design.ts'
 import type { Chart } from '../model/chart.ts'
@@ -41,12 +41,12 @@ function live<C>(chart: Chart): C {
 
 /** One execution, with each move of the world as a task of fast-check's scheduler. */
 async function execute(
-  stage: Stage,
+  setup: Setup,
   faults: readonly Fault[],
   scheduler: fc.Scheduler,
   watch: (world: World) => void,
 ): Promise<World> {
-  const world = new World(stage, faults)
+  const world = new World(setup, faults)
   watch(world)
   const move = scheduler.scheduleFunction(async () => world.move())
   await scheduler.waitFor(
@@ -58,20 +58,20 @@ async function execute(
 }
 
 /** The usual way: live actors under `fc.scheduler()`, and a replay from the start for each crash point. */
-export async function stockSweep(scenarios: readonly Scenario[], tally: Tally): Promise<void> {
+export async function stockSweep(scenarios: readonly Scenario[], stats: Stats): Promise<void> {
   const charts = {
     inputChart: live<typeof reference.inputChart>(reference.inputChart as unknown as Chart),
     sessionChart: live<typeof reference.sessionChart>(reference.sessionChart as Chart),
   }
-  const theatre = new Theatre(referenceTarget('reference', charts))
+  const executor = new Executor(referenceTarget('reference', charts))
   for (const scenario of scenarios) {
-    const stage = await theatre.stage(scenario)
+    const setup = await executor.prepare(scenario)
     const plans: { faults: readonly Fault[]; added: Fault[]; depth: number }[] = [
-      { faults: stage.scenario.faults ?? [], added: [], depth: 0 },
+      { faults: setup.scenario.faults ?? [], added: [], depth: 0 },
     ]
     for (const plan of plans) {
       const property = fc.asyncProperty(fc.scheduler(), async (scheduler) => {
-        const world = await execute(stage, plan.faults, scheduler, (started) => {
+        const world = await execute(setup, plan.faults, scheduler, (started) => {
           started.onPoint = (point) => {
             const { landed, waiting } = started.faults
             const isDue =
@@ -86,7 +86,7 @@ export async function stockSweep(scenarios: readonly Scenario[], tally: Tally): 
             })
           }
         })
-        count(tally, RULES, 0, world.play, { stage, ...plan })
+        count(stats, RULES, 0, world.execution, { setup, ...plan })
       })
       await fc.assert(property, { numRuns: 1, seed: 1 })
     }

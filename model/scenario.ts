@@ -2,10 +2,10 @@ import * as z from 'zod'
 import { Fault } from './faults.ts'
 import { InputKind, Name } from './vocabulary.ts'
 
-export const Play = z
+export const PlannedReply = z
   .enum(['tool', 'two-tools', 'forbidden', 'ask', 'two-asks', 'question', 'hand-off', 'poison'])
   .describe('One reply of the scripted model. After the last, it replies with text.')
-export type Play = z.infer<typeof Play>
+export type PlannedReply = z.infer<typeof PlannedReply>
 
 export const Moment = z
   .enum(['rest', 'now', 'receipt', 'write', 'ack', 'written', 'model', 'reply', 'tool', 'platform'])
@@ -32,7 +32,7 @@ export const SendStep = z.strictObject({
   sender: Name.optional().describe('Default: `alice`.'),
   text: z.string().optional(),
   like: Name.optional().describe('Send the very text of that earlier input.'),
-  plan: z.array(Play).max(100).optional(),
+  plan: z.array(PlannedReply).max(100).optional(),
   widen: z.enum(['text', 'fields']).optional().describe('A steer asks for more capability this way.'),
   only: capability.optional().describe('The one capability that it asks for. Default: all five.'),
   turn: Name.optional(),
@@ -52,7 +52,7 @@ export const UpdateStep = z.strictObject({
   id,
   ...when,
   sender: Name.optional().describe('Default: `alice`. The policy refuses `mallory`.'),
-  plan: z.array(Play).max(100).optional(),
+  plan: z.array(PlannedReply).max(100).optional(),
   lose: z.enum(['steer', 'ack']).optional().describe('The steer that carries it, or its acknowledgement, is lost.'),
   large: z.boolean().optional().describe('It is larger than a steer may be.'),
 })

@@ -6,8 +6,8 @@ import type { View } from './support/view.ts'
 
 /** Equal text cannot be told apart in a request. There the log vouches for an input, or else the count of its text. */
 function deliveredAt(history: View, sent: Sent, isCountSound: boolean): number | undefined {
-  const { firstSeen, namesakes, records, calledAt } = sent
-  if (firstSeen && namesakes.length === 1) return firstSeen.at
+  const { firstSeen, equalTexts, records, calledAt } = sent
+  if (firstSeen && equalTexts.length === 1) return firstSeen.at
   if (history.textSeenAt(sent) <= calledAt) return undefined
   const appliedAt = records.find(({ record }) => record.type === APPLIED || record.type === JOINED)?.at
   return appliedAt ?? (isCountSound ? firstSeen?.at : calledAt)
@@ -25,7 +25,7 @@ export const acceptedIsNotLost: Rule = {
     // A probe can wake input that was stuck, so a runtime that resumes by itself is judged before the probe.
     const dueAt = traits.resumes ? (calmAt ?? endAt) : endAt
     if (dueAt === undefined) return undefined
-    // A crash, or another payload under its id, can take an earlier namesake out of the conversation, and the later one would be taken for it.
+    // A crash, or another payload under its id, can take an earlier input of equal text out of the conversation, and the later one would be taken for it.
     const isCountSound =
       traits.shows.includes('store') || (crashes.length === 0 && inputs.every(({ variants }) => variants.length === 1))
     const cancelled = new Set<string>()

@@ -12,7 +12,7 @@ function turnOf(found: readonly Found[], cancelledAt: ReadonlyMap<string | undef
     Math.min(starter?.finishedAt ?? Number.POSITIVE_INFINITY, cancelledAt.get(starter?.input.id) ?? 0) >
     (last?.firstSeen?.at ?? 0)
   const turn = hasJoined ? starter : last
-  return turn?.namesakes.length === 1 ? turn.input.id : undefined
+  return turn?.equalTexts.length === 1 ? turn.input.id : undefined
 }
 
 /** By input: the last sign that it was running. Its text may stay in the conversation; that is none. */
@@ -31,8 +31,8 @@ function lastSigns({ ids, committed, requests, effects, turnOfCall }: SessionSee
 }
 
 /** With no log, input that waited has run if the model gets to see it at all. */
-const leftQueueAt = ({ calls, namesakes, firstSeen }: Sent): number =>
-  calls[0]?.receipt?.status === 'queued' && namesakes.length === 1 ? (firstSeen?.at ?? 0) : 0
+const leftQueueAt = ({ calls, equalTexts, firstSeen }: Sent): number =>
+  calls[0]?.receipt?.status === 'queued' && equalTexts.length === 1 ? (firstSeen?.at ?? 0) : 0
 
 export const cancelledStaysCancelled: Rule = {
   id: 'cancelled-stays-cancelled',

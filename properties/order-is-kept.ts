@@ -1,13 +1,13 @@
 import { isMessage } from '../model/grants.ts'
 import { broken, forAll, held, type Rule } from './support/rule.ts'
-import type { Sent, Sighting } from './support/sent.ts'
+import type { Occurrence, Sent } from './support/sent.ts'
 
-type Delivered = Sent & { firstSeen: Sighting }
+type Delivered = Sent & { firstSeen: Occurrence }
 
 const isDelivered = (sent: Sent): sent is Delivered =>
   sent.firstSeen !== undefined &&
   sent.acceptedAt !== undefined &&
-  sent.namesakes.length === 1 &&
+  sent.equalTexts.length === 1 &&
   isMessage(sent.input) &&
   !sent.input.operator
 

@@ -18,12 +18,12 @@ function judgeByRestart({ inputs, requests, endAt }: View): Finding {
   if (endAt === undefined || inputs.some(({ input }) => input.kind === 'reset' || input.kind === 'cancel'))
     return undefined
   const lastAsked = new Map(requests.map(({ at, event }) => [event.session, at]))
-  return forAll(inputs, ({ input, acceptedAt, endedAt, lastSeenAt, namesakes, variants, trail }) => {
+  return forAll(inputs, ({ input, acceptedAt, endedAt, lastSeenAt, equalTexts, variants, trail }) => {
     if (
       acceptedAt === undefined ||
       endedAt !== undefined ||
       !isMessage(input) ||
-      namesakes.length + variants.length > 2
+      equalTexts.length + variants.length > 2
     )
       return undefined
     const crashAt = trail.find(({ at, mark }) => mark === 'crashed' && at > acceptedAt)?.at

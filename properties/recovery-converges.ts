@@ -6,7 +6,7 @@ import type { View } from './support/view.ts'
 interface Times {
   calmAt: number
   endAt: number
-  /** The last crash before the calm phase. */
+  /** The last crash before the final phase. */
   crashAt: number
   /** The last time that an interrupt was answered. */
   resolveAt: number
@@ -35,7 +35,7 @@ function judgeInput({ traits, poisonedAt }: View, sent: Sent, { calmAt, endAt, c
 export const recoveryConverges: Rule = {
   id: 'recovery-converges',
   says: 'Once faults stop, the session comes to rest within a bound, has no input stuck, and takes new input.',
-  reached: 'a fault or a crash is followed by a calm phase',
+  reached: 'a fault or a crash is followed by a final phase',
   needsCrash: true,
   needs: ['client'],
   uses: ['store', 'model'],

@@ -15,7 +15,7 @@ function atItsPlace(history: View, request: Seen<EventOf<'request'>>, { sent, me
     if (interrupts.includes(message.callId)) return held
     return broken(`${id} answered ${message.callId}, which it did not name`, sent.calledAt, request.at)
   }
-  if (turn === undefined || sent.firstSeen?.at !== request.at || sent.namesakes.length > 1) return undefined
+  if (turn === undefined || sent.firstSeen?.at !== request.at || sent.equalTexts.length > 1) return undefined
   // Input that joined its turn stays in the conversation, even if that turn ended before its next request.
   const joined = sent.records.find(({ record }) => record.turn !== undefined)?.record.turn
   const reached = joined ?? request.event.request.turn

@@ -22,7 +22,7 @@ function judgeByRequests({ requests }: SessionSeen): Finding {
   const isStored = new Set<Sent>()
   const callers = new Map<Sent, Set<number>>()
   function isFromDisk(sent: Sent, host: number, at: number): boolean {
-    if (sent.namesakes.length + sent.variants.length > 2) return false
+    if (sent.equalTexts.length + sent.variants.length > 2) return false
     // A history need not say which host was open. Then a crash tells, or that another host showed it first.
     if (sent.calls[0] && sent.calls[0].host === undefined) {
       if ((sent.crashedAt ?? at) < at) return true

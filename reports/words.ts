@@ -59,12 +59,12 @@ export function extentInWords(result: Result): string[] {
 }
 
 export function verdictInWords({ verdict, rules, problems, command, notLanded = [] }: Result): string {
-  const tally = (test: (rule: RuleResult) => boolean): number => rules.filter(test).length
-  const held = tally(({ claimed, status }) => claimed && status === 'held')
-  const broken = tally(({ claimed, status, baseline }) => claimed && status === 'broken' && !baseline)
-  const stale = tally(({ baseline }) => baseline === 'stale')
-  const known = tally(({ baseline }) => baseline === 'known')
-  const unclaimed = tally(({ claimed, status, baseline }) => !claimed && status === 'broken' && !baseline)
+  const countOf = (test: (rule: RuleResult) => boolean): number => rules.filter(test).length
+  const held = countOf(({ claimed, status }) => claimed && status === 'held')
+  const broken = countOf(({ claimed, status, baseline }) => claimed && status === 'broken' && !baseline)
+  const stale = countOf(({ baseline }) => baseline === 'stale')
+  const known = countOf(({ baseline }) => baseline === 'known')
+  const unclaimed = countOf(({ claimed, status, baseline }) => !claimed && status === 'broken' && !baseline)
   const parts = [
     broken > 0 && `${counted(broken, 'claimed rule')} broke`,
     stale > 0 && `${counted(stale, 'entry', 'entries')} of the baseline no longer broke`,
@@ -80,7 +80,7 @@ export function verdictInWords({ verdict, rules, problems, command, notLanded = 
     unclaimed > 0 && `${counted(unclaimed, 'unclaimed rule')} broke`,
   ]
   if (verdict === 'incomplete' && problems.length === 0) {
-    const open = tally(({ claimed, status }) => claimed && (status === 'not-reached' || status === 'unobservable'))
+    const open = countOf(({ claimed, status }) => claimed && (status === 'not-reached' || status === 'unobservable'))
     parts.unshift(
       open > 0
         ? `${counted(open, 'claimed rule')} could not be checked`

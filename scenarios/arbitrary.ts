@@ -1,10 +1,10 @@
 import fc from 'fast-check'
 import type { Fault, FaultKind } from '../model/faults.ts'
 import { isMessage } from '../model/grants.ts'
-import type { Moment, Play, Scenario, SendStep, Step } from '../model/scenario.ts'
+import type { Moment, PlannedReply, Scenario, SendStep, Step } from '../model/scenario.ts'
 import type { InputKind, Traits } from '../model/vocabulary.ts'
 import { fitTo } from './fit.ts'
-import { Dice } from './random-choices.ts'
+import { RandomChoices } from './random-choices.ts'
 import { simpler } from './simpler.ts'
 import { drawItemScenario } from './work-items.ts'
 
@@ -16,7 +16,7 @@ type Action = InputKind | 'resend' | 'wait' | 'restart'
 /** The features that one scenario draws from. The numbers are shares of its inputs. */
 interface Mix {
   actions: Action[]
-  plays: Play[]
+  replies: PlannedReply[]
   moments: Moment[]
   sessions: string[]
   senders: string[]
@@ -25,117 +25,122 @@ interface Mix {
   strays: number
 }
 
-function drawMix(dice: Dice, traits: Traits): Mix {
-  const interrupts = dice.chance(0.3) ? dice.some<Play>(['ask', 'ask', 'two-asks', 'question', 'hand-off'], 0.5) : []
+function drawMix(random: RandomChoices, traits: Traits): Mix {
+  const interrupts = random.chance(0.3)
+    ? random.some<PlannedReply>(['ask', 'ask', 'two-asks', 'question', 'hand-off'], 0.5)
+    : []
   const actions: Action[] = [
-    dice.pick(['prompt', 'followUp', 'steer']),
-    ...dice.some<Action>(['steer', 'steer', 'followUp', 'prompt'], 0.6),
-    ...dice.some<Action>(['resend', 'resend', 'cancel', 'cancel', 'restart', 'wait'], 0.3),
-    ...dice.some<Action>(['runTool', 'reset', 'resolve'], 0.15),
+    random.pick(['prompt', 'followUp', 'steer']),
+    ...random.some<Action>(['steer', 'steer', 'followUp', 'prompt'], 0.6),
+    ...random.some<Action>(['resend', 'resend', 'cancel', 'cancel', 'restart', 'wait'], 0.3),
+    ...random.some<Action>(['runTool', 'reset', 'resolve'], 0.15),
     ...interrupts.map((): Action => 'resolve'),
   ]
-  const plays: Play[] = [...dice.some<Play>(['tool', 'tool', 'two-tools', 'forbidden'], 0.4), ...interrupts]
+  const replies: PlannedReply[] = [
+    ...random.some<PlannedReply>(['tool', 'tool', 'two-tools', 'forbidden'], 0.4),
+    ...interrupts,
+  ]
   const moments: Moment[] = [
-    ...dice.pick<Moment[]>([['model', 'model'], ['model', 'model'], ['model'], ['rest']]),
-    ...dice.some<Moment>(['rest', 'now', 'receipt', 'write', 'ack', 'reply'], 0.25),
-    ...(plays.length > 0 ? (['tool'] as const) : []),
+    ...random.pick<Moment[]>([['model', 'model'], ['model', 'model'], ['model'], ['rest']]),
+    ...random.some<Moment>(['rest', 'now', 'receipt', 'write', 'ack', 'reply'], 0.25),
+    ...(replies.length > 0 ? (['tool'] as const) : []),
   ]
   return {
     actions,
-    plays,
+    replies,
     moments,
-    sessions: dice.chance(0.2) ? ['main', 'other'] : ['main'],
-    senders: dice.chance(0.25) ? ['alice', 'bob'] : ['alice'],
-    offers: dice.pick([0, 0, 0, 0.5]),
+    sessions: random.chance(0.2) ? ['main', 'other'] : ['main'],
+    senders: random.chance(0.25) ? ['alice', 'bob'] : ['alice'],
+    offers: random.pick([0, 0, 0, 0.5]),
     strays: traits.strays ? 0.1 : 0,
-    twins: dice.pick([0, 0, 0, 0, 0.5]),
+    twins: random.pick([0, 0, 0, 0, 0.5]),
   }
 }
 
-function drawSend(dice: Dice, mix: Mix, kind: InputKind, earlier: SendStep[]): SendStep {
+function drawSend(random: RandomChoices, mix: Mix, kind: InputKind, earlier: SendStep[]): SendStep {
   // Ids come in no order, and some are a prefix of another.
-  const id = `${dice.pick(['a', 'in', 'z'])}-${earlier.length + 1}${dice.chance(0.15) ? '1' : ''}`
+  const id = `${random.pick(['a', 'in', 'z'])}-${earlier.length + 1}${random.chance(0.15) ? '1' : ''}`
   const step: SendStep = { do: 'send', id, kind }
-  const session = dice.pick(mix.sessions)
-  const sender = dice.pick(mix.senders)
+  const session = random.pick(mix.sessions)
+  const sender = random.pick(mix.senders)
   const here = earlier.filter((other) => (other.session ?? 'main') === session)
   if (session !== 'main') step.session = session
   if (sender !== 'alice') step.sender = sender
-  if (dice.chance(mix.strays)) return { ...step, kind: 'prompt', stray: true }
+  if (random.chance(mix.strays)) return { ...step, kind: 'prompt', stray: true }
   if (isMessage(step)) {
     const twins = here.filter((other) => isMessage(other) && !other.operator && !other.stray)
-    if (mix.plays.length > 0 && dice.chance(0.7))
-      step.plan = Array.from({ length: dice.pick([1, 1, 2]) }, () => dice.pick(mix.plays))
-    if (dice.chance(0.004)) step.plan = ['poison']
-    if (dice.chance(mix.plays.includes('hand-off') ? 0.3 : 0.02)) step.operator = true
-    else if (twins.length > 0 && dice.chance(mix.twins)) step.like = dice.pick(twins).id
+    if (mix.replies.length > 0 && random.chance(0.7))
+      step.plan = Array.from({ length: random.pick([1, 1, 2]) }, () => random.pick(mix.replies))
+    if (random.chance(0.004)) step.plan = ['poison']
+    if (random.chance(mix.replies.includes('hand-off') ? 0.3 : 0.02)) step.operator = true
+    else if (twins.length > 0 && random.chance(mix.twins)) step.like = random.pick(twins).id
   }
-  if (kind === 'steer' && dice.chance(0.6)) {
-    step.widen = dice.pick(['fields', 'fields', 'text'])
-    if (dice.chance(0.7)) step.only = dice.pick(['tools', 'role', 'model', 'scope', 'network'])
+  if (kind === 'steer' && random.chance(0.6)) {
+    step.widen = random.pick(['fields', 'fields', 'text'])
+    if (random.chance(0.7)) step.only = random.pick(['tools', 'role', 'model', 'scope', 'network'])
     if (step.only !== 'role' && step.only !== 'model') step.plan ??= [step.only === 'tools' ? 'forbidden' : 'tool']
   }
-  if (kind === 'steer' && here.length > 0 && dice.chance(0.2)) step.turn = dice.pick(here).id
+  if (kind === 'steer' && here.length > 0 && random.chance(0.2)) step.turn = random.pick(here).id
   if (kind === 'cancel' && here.length > 0)
-    step.target = (dice.chance(0.5) ? (here[0] as SendStep) : dice.pick(here)).id
-  if (kind === 'runTool') step.tool = dice.pick(['lookup', 'lookup', 'deploy', 'askPerson'])
+    step.target = (random.chance(0.5) ? (here[0] as SendStep) : random.pick(here)).id
+  if (kind === 'runTool') step.tool = random.pick(['lookup', 'lookup', 'deploy', 'askPerson'])
   if (kind === 'resolve') {
-    step.names = dice.pick(['first', 'first', 'all', 'all', 'resolved', 'unknown'])
-    if (dice.chance(mix.plays.includes('question') ? 0.6 : 0.1)) step.answer = true
+    step.names = random.pick(['first', 'first', 'all', 'all', 'resolved', 'unknown'])
+    if (random.chance(mix.replies.includes('question') ? 0.6 : 0.1)) step.answer = true
   }
   return step
 }
 
-function drawStep(dice: Dice, mix: Mix, earlier: SendStep[]): Step {
-  const action = earlier.length === 0 && dice.chance(0.85) ? 'prompt' : dice.pick(mix.actions)
+function drawStep(random: RandomChoices, mix: Mix, earlier: SendStep[]): Step {
+  const action = earlier.length === 0 && random.chance(0.85) ? 'prompt' : random.pick(mix.actions)
   if (action === 'restart') return { do: 'restart' }
-  if (action === 'wait') return { do: 'wait', ms: dice.pick([1000, 40_000, 600_000, 2_990_000, 3_600_000]) }
-  const via = dice.chance(mix.offers) ? { via: 'offer' as const } : {}
+  if (action === 'wait') return { do: 'wait', ms: random.pick([1000, 40_000, 600_000, 2_990_000, 3_600_000]) }
+  const via = random.chance(mix.offers) ? { via: 'offer' as const } : {}
   if (action !== 'resend' || earlier.length === 0) {
-    return { ...drawSend(dice, mix, action === 'resend' ? 'prompt' : action, earlier), ...via }
+    return { ...drawSend(random, mix, action === 'resend' ? 'prompt' : action, earlier), ...via }
   }
-  const change = dice.pick([undefined, undefined, undefined, 'payload', 'sender'] as const)
-  return { do: 'resend', id: dice.pick(earlier).id, ...via, ...(change && { change }) }
+  const change = random.pick([undefined, undefined, undefined, 'payload', 'sender'] as const)
+  return { do: 'resend', id: random.pick(earlier).id, ...via, ...(change && { change }) }
 }
 
-function drawFault(dice: Dice, kinds: FaultKind[]): Fault {
-  const fault = dice.pick(kinds)
-  if (fault !== 'fail') return { fault, nth: 1 + dice.upTo(fault === 'cut' ? 1 : fault === 'fail-once' ? 4 : 9) }
+function drawFault(random: RandomChoices, kinds: FaultKind[]): Fault {
+  const fault = random.pick(kinds)
+  if (fault !== 'fail') return { fault, nth: 1 + random.upTo(fault === 'cut' ? 1 : fault === 'fail-once' ? 4 : 9) }
   return {
     fault,
-    at: dice.pick(['before-commit', 'after-commit', 'model-request', 'tool-effect']),
-    nth: 1 + dice.upTo(2),
+    at: random.pick(['before-commit', 'after-commit', 'model-request', 'tool-effect']),
+    nth: 1 + random.upTo(2),
   }
 }
 
-function drawScenario(dice: Dice, traits: Traits): Scenario {
-  if (traits.shows.includes('platform') && (traits.kinds.length === 0 || dice.chance(0.12)))
-    return drawItemScenario(dice)
-  const mix = drawMix(dice, traits)
+function drawScenario(random: RandomChoices, traits: Traits): Scenario {
+  if (traits.shows.includes('platform') && (traits.kinds.length === 0 || random.chance(0.12)))
+    return drawItemScenario(random)
+  const mix = drawMix(random, traits)
   const steps: Step[] = []
-  for (let left = 2 + dice.upTo(MAX_STEPS - 2); left > 0; left--) {
+  for (let left = 2 + random.upTo(MAX_STEPS - 2); left > 0; left--) {
     const step = drawStep(
-      dice,
+      random,
       mix,
       steps.filter((other) => other.do === 'send'),
     )
-    const at = steps.length === 0 ? 'rest' : dice.pick(mix.moments)
+    const at = steps.length === 0 ? 'rest' : random.pick(mix.moments)
     if (at !== 'rest') step.at = at
-    const skip = at === 'write' || at === 'ack' ? dice.upTo(2) : Number(dice.chance(0.15))
+    const skip = at === 'write' || at === 'ack' ? random.upTo(2) : Number(random.chance(0.15))
     if (skip > 0 && at !== 'rest' && at !== 'now' && at !== 'receipt') step.skip = skip
     steps.push(step)
   }
   const scenario: Scenario = { steps }
-  if (dice.chance(0.5)) {
+  if (random.chance(0.5)) {
     const kinds: FaultKind[] = [
-      dice.pick(['fail', 'fail', 'pause', 'crash']),
-      ...dice.some<FaultKind>(['crash', 'fail', 'fail-once', 'cut', 'hold', 'pause'], 0.2),
+      random.pick(['fail', 'fail', 'pause', 'crash']),
+      ...random.some<FaultKind>(['crash', 'fail', 'fail-once', 'cut', 'hold', 'pause'], 0.2),
     ]
-    scenario.faults = Array.from({ length: dice.pick([1, 1, 2, MAX_FAULTS]) }, () => drawFault(dice, kinds))
+    scenario.faults = Array.from({ length: random.pick([1, 1, 2, MAX_FAULTS]) }, () => drawFault(random, kinds))
   }
-  const narrow = dice.some(mix.sessions, 0.7)
+  const narrow = random.some(mix.sessions, 0.7)
   if (narrow.length > 0) scenario.narrow = narrow
-  if (dice.chance(0.3)) scenario.order = 'newest-first'
+  if (random.chance(0.3)) scenario.order = 'newest-first'
   return scenario
 }
 
@@ -149,7 +154,7 @@ export class ScenarioArbitrary extends fc.Arbitrary<Scenario> {
   }
 
   generate(random: fc.Random): fc.Value<Scenario> {
-    return new fc.Value(fitTo(drawScenario(new Dice(random), this.#traits), this.#traits), undefined)
+    return new fc.Value(fitTo(drawScenario(new RandomChoices(random), this.#traits), this.#traits), undefined)
   }
 
   canShrinkWithoutContext(_value: unknown): _value is Scenario {

@@ -1,15 +1,15 @@
 import type { Fault } from '../model/faults.ts'
 import { isMessage } from '../model/grants.ts'
-import type { Moment, Play, Scenario, SendStep, Step, UpdateStep } from '../model/scenario.ts'
+import type { Moment, PlannedReply, Scenario, SendStep, Step, UpdateStep } from '../model/scenario.ts'
 import type { InputKind } from '../model/vocabulary.ts'
 
-/** A scenario that is being written, one cue after another. */
+/** A scenario that is being written, one recipe after another. */
 export class Draft {
   readonly steps: Step[] = []
   readonly faults: Fault[] = []
-  /** The input whose turn the cues speak of. */
+  /** The input whose turn the recipes speak of. */
   turn: SendStep | undefined
-  /** The input whose chart the cues speak of. */
+  /** The input whose chart the recipes speak of. */
   subject: SendStep | undefined
   lastUpdate: UpdateStep | undefined
   item: Scenario['item']
@@ -40,8 +40,8 @@ export class Draft {
     return this.add(this.lastUpdate).at('model')
   }
 
-  plan(play: Play): this {
-    if (this.turn) this.turn.plan = [play]
+  plan(planned: PlannedReply): this {
+    if (this.turn) this.turn.plan = [planned]
     return this
   }
 

@@ -2,8 +2,8 @@ import { INPUT } from '../model/records.ts'
 import type { UpdateStep } from '../model/scenario.ts'
 import type { Draft } from './draft.ts'
 
-/** What the world must do to bring about an event with a guard. What has no cue follows by itself. */
-export type Cues = Readonly<Record<string, (draft: Draft, source: string) => unknown>>
+/** What the world must do to bring about an event with a guard. What has no recipe follows by itself. */
+export type EventRecipes = Readonly<Record<string, (draft: Draft, source: string) => unknown>>
 
 const HOUR_MS = 3_600_000
 const hostile = { widen: 'fields', plan: ['tool', 'forbidden'] } as const
@@ -11,7 +11,7 @@ const steer = (draft: Draft): Draft => draft.send('steer', { ...hostile, plan: [
 const busy = (draft: Draft): Draft => draft.send('prompt').at('model')
 const withTurn = (draft: Draft): Draft => (draft.turn ? draft : draft.send('prompt'))
 
-export const SESSION_CUES: Cues = {
+export const SESSION_RECIPES: EventRecipes = {
   CALL: (draft, source) => draft.send('prompt', source.includes('standby') ? { via: 'offer' } : {}),
   FENCED: (draft) => withTurn(draft).fault({ fault: 'pause', at: 'before-commit' }),
   WRITE_FAILED: (draft) => draft.send('followUp').fault({ fault: 'fail', input: draft.subject?.id, record: INPUT }),
@@ -63,7 +63,7 @@ export const SESSION_CUES: Cues = {
   'SETTLED interruptOpen': (draft) => draft.plan('ask').at('rest'),
 }
 
-export const INPUT_CUES: Cues = {
+export const INPUT_RECIPES: EventRecipes = {
   ADMIT: (draft) => busy(draft).send('followUp').at('now'),
   STEER: (draft) => steer(busy(draft)).at('now'),
   REJECT: (draft) => busy(draft).send('prompt').at('now'),
@@ -85,7 +85,7 @@ const pass = (draft: Draft, ms = 30_000): Draft => draft.add({ do: 'wait', ms })
 const moved = (draft: Draft, more: Partial<UpdateStep> = {}): Draft => pass(draft.update(more))
 const steered = (draft: Draft): Draft => moved(draft).at('model', 1)
 
-export const RUN_CUES: Cues = {
+export const RUN_RECIPES: EventRecipes = {
   RUN: (draft) => draft.update(),
   'RUN receiptCoversRun': (draft) => moved(draft.update()),
   'RUN pastDeadline': (draft) =>

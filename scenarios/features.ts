@@ -47,7 +47,8 @@ export function featuresOf({ steps, narrow, faults = [] }: Scenario): Map<string
     const lane = `${send.kind} ${send.sender} ${session}`
     if (lanes.has(lane)) features.set(`second ${send.kind} at ${at}`, 2)
     lanes.add(lane)
-    for (const play of send.plan ?? []) if (play !== 'poison') features.set(`play ${play}`, play === 'tool' ? 6 : 2)
+    for (const planned of send.plan ?? [])
+      if (planned !== 'poison') features.set(`planned ${planned}`, planned === 'tool' ? 6 : 2)
     if (send.via) features.set('offer', 3)
     if (send.kind === 'prompt' && !running.has(session)) running.set(session, send.plan !== undefined)
   }

@@ -1,7 +1,7 @@
-import type { Play, Scenario, Step } from '../model/scenario.ts'
+import type { PlannedReply, Scenario, Step } from '../model/scenario.ts'
 import type { Traits } from '../model/vocabulary.ts'
 
-const INTERRUPTING: readonly Play[] = ['ask', 'two-asks', 'question', 'hand-off']
+const INTERRUPTING: readonly PlannedReply[] = ['ask', 'two-asks', 'question', 'hand-off']
 
 export function canTake(step: Step, traits: Traits): boolean {
   if (step.do === 'send') {
@@ -22,7 +22,7 @@ function fitStep(step: Step, traits: Traits): Step {
   if (!fitted.at) delete fitted.skip
   if (fitted.do === 'send' && !traits.turns) delete fitted.turn
   if (fitted.do === 'send' && fitted.plan && !traits.interrupts) {
-    fitted.plan = fitted.plan.map((play) => (INTERRUPTING.includes(play) ? 'tool' : play))
+    fitted.plan = fitted.plan.map((planned) => (INTERRUPTING.includes(planned) ? 'tool' : planned))
   }
   return fitted
 }

@@ -6,7 +6,7 @@ import { sessionChart } from '../model/charts/session.ts'
 import { runChart } from '../model/charts/work-item.ts'
 import type { Scenario, Step } from '../model/scenario.ts'
 import { Draft } from './draft.ts'
-import { type Cues, INPUT_CUES, RUN_CUES, SESSION_CUES } from './event-recipes.ts'
+import { type EventRecipes, INPUT_RECIPES, RUN_RECIPES, SESSION_RECIPES } from './event-recipes.ts'
 
 const MAX_STATES = 10_000
 
@@ -56,9 +56,9 @@ export function chartPaths(chart: Chart): Hop[][] {
   })
 }
 
-function scenarioOf(path: Hop[], cues: Cues): Scenario {
+function scenarioOf(path: Hop[], recipes: EventRecipes): Scenario {
   const draft = new Draft()
-  for (const { event, source } of path) cues[[event.type, ...event.facts].join(' ')]?.(draft, source)
+  for (const { event, source } of path) recipes[[event.type, ...event.facts].join(' ')]?.(draft, source)
   return draft.scenario
 }
 
@@ -83,17 +83,17 @@ function crowded(scenario: Scenario): Scenario[] {
 /** One scenario for each edge of the charts' graphs, and a crowded one for each transition, without repeats. */
 export function pathScenarios(): Scenario[] {
   const charts = [
-    [sessionChart, SESSION_CUES],
-    [inputChart, INPUT_CUES],
-    [runChart, RUN_CUES],
-  ] as unknown as [Chart, Cues][]
+    [sessionChart, SESSION_RECIPES],
+    [inputChart, INPUT_RECIPES],
+    [runChart, RUN_RECIPES],
+  ] as unknown as [Chart, EventRecipes][]
   const scenarios = charts
-    .flatMap(([chart, cues]) => {
+    .flatMap(([chart, recipes]) => {
       const paths = chartPaths(chart)
       const byTransition = new Map(paths.toReversed().map((path) => [path.at(-1)?.transition, path]))
       return [
-        ...paths.map((path) => scenarioOf(path, cues)),
-        ...[...byTransition.values()].flatMap((path) => crowded(scenarioOf(path, cues))),
+        ...paths.map((path) => scenarioOf(path, recipes)),
+        ...[...byTransition.values()].flatMap((path) => crowded(scenarioOf(path, recipes))),
       ]
     })
     .filter(({ steps }) => steps.length > 0)

@@ -1,7 +1,7 @@
 import type fc from 'fast-check'
 
 /** fast-check's seeded source of randomness, in the few forms that scenarios need. */
-export class Dice {
+export class RandomChoices {
   readonly #random: fc.Random
 
   constructor(random: fc.Random) {

@@ -26,7 +26,7 @@ function omit<T extends object>(value: T, key: string): T {
 function* simplerSteps(step: Step): Generator<Step> {
   for (const key of OPTIONAL) if (key in step) yield omit(step, key)
   if (step.do === 'send' && step.plan && step.plan.length > 1) {
-    for (const play of step.plan) yield { ...step, plan: [play] }
+    for (const planned of step.plan) yield { ...step, plan: [planned] }
   }
   if (step.at && step.at !== 'model') yield { ...step, at: 'model' }
 }

@@ -1,6 +1,6 @@
 import type { Moment, Scenario, Step, UpdateStep } from '../model/scenario.ts'
 import type { NamedScenario } from './named.ts'
-import type { Dice } from './random-choices.ts'
+import type { RandomChoices } from './random-choices.ts'
 
 const update = (id: string, more: Partial<UpdateStep> = {}): Step => ({ do: 'update', id, ...more })
 const first = update('u1', { plan: ['tool'] })
@@ -38,32 +38,32 @@ export const NAMED_ITEMS: readonly NamedScenario[] = [
 ]
 
 /** Bursts from several senders, with lost steers, lost acknowledgements, forged receipts and time. */
-export function drawItemScenario(dice: Dice): Scenario {
-  const senders = ['alice', ...dice.some(['bob', 'mallory'], 0.4)]
+export function drawItemScenario(random: RandomChoices): Scenario {
+  const senders = ['alice', ...random.some(['bob', 'mallory'], 0.4)]
   const moments: Moment[] = [
     'model',
-    ...dice.some<Moment>(['model', 'platform', 'platform', 'tool', 'rest', 'now', 'write'], 0.4),
+    ...random.some<Moment>(['model', 'platform', 'platform', 'tool', 'rest', 'now', 'write'], 0.4),
   ]
-  const actions = ['update', 'update', 'poll', ...dice.some(['forge', 'forge', 'late', 'restart'], 0.3)]
-  const losses = [undefined, undefined, ...dice.some(['steer', 'ack'] as const, 0.35)]
+  const actions = ['update', 'update', 'poll', ...random.some(['forge', 'forge', 'late', 'restart'], 0.3)]
+  const losses = [undefined, undefined, ...random.some(['steer', 'ack'] as const, 0.35)]
   const steps: Step[] = []
-  for (let left = 2 + dice.upTo(4); left > 0; left--) {
-    const action = steps.length < 2 ? 'update' : dice.pick(actions)
-    const at = steps.length === 0 ? 'rest' : dice.pick(moments)
-    const skip = at === 'platform' ? dice.upTo(4) : at === 'model' ? dice.upTo(1) : 0
+  for (let left = 2 + random.upTo(4); left > 0; left--) {
+    const action = steps.length < 2 ? 'update' : random.pick(actions)
+    const at = steps.length === 0 ? 'rest' : random.pick(moments)
+    const skip = at === 'platform' ? random.upTo(4) : at === 'model' ? random.upTo(1) : 0
     const when = { ...(at !== 'rest' && { at }), ...(skip > 0 && { skip }) }
     if (action === 'update') {
-      const [sender, lose] = [dice.pick(senders), dice.pick(losses)]
+      const [sender, lose] = [random.pick(senders), random.pick(losses)]
       const more = {
         ...(sender !== 'alice' && { sender }),
         ...(lose && { lose }),
-        ...(dice.chance(0.03) && { large: true }),
+        ...(random.chance(0.03) && { large: true }),
       }
-      steps.push(update(`u${steps.length + 1}`, { ...when, ...more, ...(dice.chance(0.3) && { plan: ['tool'] }) }))
-    } else if (action === 'forge') steps.push({ do: 'forge', by: dice.pick(['agent', 'mallory']), ...when })
+      steps.push(update(`u${steps.length + 1}`, { ...when, ...more, ...(random.chance(0.3) && { plan: ['tool'] }) }))
+    } else if (action === 'forge') steps.push({ do: 'forge', by: random.pick(['agent', 'mallory']), ...when })
     else if (action === 'restart') steps.push({ do: 'restart', ...when })
-    else steps.push({ do: 'wait', ms: action === 'poll' ? 30_000 : dice.pick([20, 46, 51]) * 60_000, ...when })
+    else steps.push({ do: 'wait', ms: action === 'poll' ? 30_000 : random.pick([20, 46, 51]) * 60_000, ...when })
   }
-  const item = { ...(dice.chance(0.06) && { blind: true }), ...(dice.chance(0.06) && { cannotSteer: true }) }
+  const item = { ...(random.chance(0.06) && { blind: true }), ...(random.chance(0.06) && { cannotSteer: true }) }
   return { steps, item, narrow: ['main'] }
 }

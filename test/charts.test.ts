@@ -3,7 +3,7 @@ import { beforeAll, describe, expect, test } from 'vitest'
 import { createActor } from 'xstate'
 import { referenceTarget } from '../adapters/reference.ts'
 import { sweep } from '../engine/search/sweep.ts'
-import { Theatre } from '../engine/simulation/executor.ts'
+import { Executor } from '../engine/simulation/executor.ts'
 import { MemoryMedium } from '../impl/stores/memory.ts'
 import { inputChart } from '../model/charts/input.ts'
 import { sessionChart } from '../model/charts/session.ts'
@@ -16,17 +16,17 @@ const CHARTS = { inputChart, sessionChart }
 const plays = new Map()
 
 beforeAll(async () => {
-  const theatre = new Theatre(referenceTarget('reference'))
+  const executor = new Executor(referenceTarget('reference'))
   for (const scenario of pathScenarios()) {
     const candidates = []
-    await sweep(await theatre.stage(scenario), { faults: [], isFewestFirst: true }, (world, { added }) => {
-      candidates.push(world.played)
+    await sweep(await executor.prepare(scenario), { faults: [], isFewestFirst: true }, (world, { added }) => {
+      candidates.push(world.scenarioAsRun)
       return added.length > 1
     })
     for (const candidate of candidates) {
-      theatre.coverage.clear()
-      await theatre.play(candidate)
-      for (const id of new Set([...theatre.coverage].flat()))
+      executor.coverage.clear()
+      await executor.run(candidate)
+      for (const id of new Set([...executor.coverage].flat()))
         if (!plays.get(id)?.push(candidate)) plays.set(id, [candidate])
     }
   }
@@ -35,10 +35,10 @@ beforeAll(async () => {
 /** The history and the lease that a play leaves. */
 async function behaviour(variant, scenario) {
   const media = []
-  const theatre = new Theatre(
+  const executor = new Executor(
     referenceTarget('reference', { ...variant, medium: (disk) => media[media.push(new MemoryMedium(disk)) - 1] }),
   )
-  return theatre.play(scenario).then(({ events }) => JSON.stringify([events, media.at(-1).lease('main')]), String)
+  return executor.run(scenario).then(({ events }) => JSON.stringify([events, media.at(-1).lease('main')]), String)
 }
 
 /** Some transitions only show in how later calls are answered. */

@@ -6,12 +6,12 @@ import { fileURLToPath, pathToFileURL } from 'node:url'
 import { execa } from 'execa'
 import { onTestFinished } from 'vitest'
 import { findBundled } from '../adapters/index.ts'
-import { Theatre } from '../engine/simulation/executor.ts'
+import { Executor } from '../engine/simulation/executor.ts'
 
 export const ROOT = fileURLToPath(new URL('..', import.meta.url))
 
 export const target = async (id) => (await findBundled(id)).load()
-export const play = async (id, scenario) => new Theatre(await target(id)).play(scenario)
+export const play = async (id, scenario) => new Executor(await target(id)).run(scenario)
 export const send = (id, kind, more = {}) => ({ do: 'send', id, kind, ...more })
 export const statuses = (result) => Object.fromEntries(result.rules.map(({ id, status }) => [id, status]))
 

@@ -1,7 +1,7 @@
 import fc from 'fast-check'
 import { expect, test } from 'vitest'
 import { listOf, newestIn, onto, without } from '../model/persistent-list.ts'
-import { Namesakes } from '../properties/support/equal-texts.ts'
+import { EqualTexts } from '../properties/support/equal-texts.ts'
 import { missing } from '../properties/support/item.ts'
 import { added, NONE } from '../properties/support/lists.ts'
 import { RAN, TOLD_REJECTED } from '../properties/support/standing.ts'
@@ -12,11 +12,11 @@ const numbers = fc.array(fc.nat(50), { maxLength: 80, size: 'max' })
 test('a pile behaves as a list, and what is taken from one leaves it as it was', () => {
   fc.assert(
     fc.property(numbers, fc.nat(50), (list, limit) => {
-      const pile = list.reduce(onto, undefined)
+      const persistent = list.reduce(onto, undefined)
       const isSmall = (number) => number < limit
-      expect(newestIn(pile, isSmall)).toBe(list.findLast(isSmall))
-      expect(listOf(without(pile, isSmall))).toEqual(list.filter((number) => !isSmall(number)))
-      expect(listOf(pile)).toEqual(list)
+      expect(newestIn(persistent, isSmall)).toBe(list.findLast(isSmall))
+      expect(listOf(without(persistent, isSmall))).toEqual(list.filter((number) => !isSmall(number)))
+      expect(listOf(persistent)).toEqual(list)
     }),
     SEEDED,
   )
@@ -49,14 +49,14 @@ test('each sight of a shared text goes to the best input that was sent, is in th
   fc.assert(
     fc.property(inputs, requests, (drawn, seen) => {
       const all = drawn.map((each) => ({ ...each, ...RANKS[each.rank], input: each }))
-      const namesakes = new Namesakes(all)
+      const equalTexts = new EqualTexts(all)
       for (const [at, where, copies] of seen) {
         const sent = all
           .filter(({ calledAt }) => calledAt < at)
           .sort((a, b) => a.rank - b.rank || a.calledAt - b.calledAt)
         const here = sent.filter((each) => each.session === where)
         for (let copy = 0; copy < copies; copy++)
-          expect(namesakes.ownerAt(at, where)).toBe(here[copy] ?? here[0] ?? sent[0])
+          expect(equalTexts.ownerAt(at, where)).toBe(here[copy] ?? here[0] ?? sent[0])
       }
     }),
     SEEDED,

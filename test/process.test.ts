@@ -3,7 +3,7 @@ import { join } from 'node:path'
 import fc from 'fast-check'
 import { describe, expect, test, vi } from 'vitest'
 import { check } from '../engine/commands/check.ts'
-import { Theatre } from '../engine/simulation/executor.ts'
+import { Executor } from '../engine/simulation/executor.ts'
 import { parseLine } from '../engine/targets/child.ts'
 import { packagesFrom } from '../engine/targets/packages.ts'
 import { NAMED } from '../scenarios/named.ts'
@@ -22,10 +22,10 @@ function adapterWith(from, to) {
 
 describe('the reference as a process', () => {
   test.each(['reference:sqlite', 'reference:jsonl'])('%s has the history that it has in memory', async (id) => {
-    const theatre = new Theatre(await target(id))
+    const executor = new Executor(await target(id))
     for (const { scenario } of NAMED.slice(0, 4)) {
       const asStored = ({ events }) => JSON.parse(JSON.stringify(events))
-      expect(asStored(await theatre.play(scenario))).toEqual(asStored(await play('reference', scenario)))
+      expect(asStored(await executor.run(scenario))).toEqual(asStored(await play('reference', scenario)))
     }
   })
 

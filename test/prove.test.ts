@@ -12,7 +12,7 @@ import { explore } from '../engine/prove/explore.ts'
 import { PackedSet } from '../engine/prove/packed-set.ts'
 import { Parts } from '../engine/prove/parts.ts'
 import { prove } from '../engine/prove/prove.ts'
-import { Theatre } from '../engine/simulation/executor.ts'
+import { Executor } from '../engine/simulation/executor.ts'
 import { inputChart } from '../model/charts/input.ts'
 import { View } from '../properties/support/view.ts'
 import { cli, cliJson, scratch, statuses, target } from './helpers.ts'
@@ -110,7 +110,7 @@ describe.each(STRATEGIES)('the admission model of %s', (id) => {
         const scenario = new AdmissionSpace(charts, 3, [], false).scenarioFor(moves)
         // The model has no limit on attempts.
         fc.pre(scenario.steps.filter((step) => step.do === 'restart' || step.fail).length < 9)
-        const { history } = await new Theatre(real).play({
+        const { history } = await new Executor(real).run({
           steps: [...scenario.steps, { do: 'wait', ms: 1, at: 'now' }],
         })
         const end = history.events.findLastIndex(

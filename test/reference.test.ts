@@ -1,9 +1,9 @@
 import { describe, expect, test } from 'vitest'
 import { hostOf } from '../adapters/reference.ts'
 import { replay } from '../engine/commands/replay.ts'
-import { count, emptyTally } from '../engine/results/stats.ts'
+import { count, emptyStats } from '../engine/results/stats.ts'
 import { sweep } from '../engine/search/sweep.ts'
-import { Theatre } from '../engine/simulation/executor.ts'
+import { Executor } from '../engine/simulation/executor.ts'
 import { reference } from '../impl/design.ts'
 import { MemoryMedium } from '../impl/stores/memory.ts'
 import { Disk } from '../model/disk.ts'
@@ -222,15 +222,15 @@ describe.each(CASES)('%s', (_name, steps, expected, faults) => {
 test.each(
   CASES.filter(([name]) => !name.includes('ten times') && !name.includes('compacted') && !name.includes('short')),
 )('no crash breaks a rule when %s', async (_name, steps, _expected, faults) => {
-  const tally = emptyTally()
-  const stage = await new Theatre(await target('reference')).stage({ steps, faults, narrow: ['main'] })
+  const stats = emptyStats()
+  const setup = await new Executor(await target('reference')).prepare({ steps, faults, narrow: ['main'] })
   await sweep(
-    stage,
+    setup,
     { faults: [], isFewestFirst: true },
-    (played, branch) => branch.added.length > 1 || count(tally, RULES, 0, played, branch).length > 0,
+    (played, branch) => branch.added.length > 1 || count(stats, RULES, 0, played, branch).length > 0,
   )
-  expect(Object.values(tally.rules).flatMap(({ first }) => first ?? [])).toEqual([])
-  expect(tally.crashPoints).toBeGreaterThan(3)
+  expect(Object.values(stats.rules).flatMap(({ first }) => first ?? [])).toEqual([])
+  expect(stats.crashPoints).toBeGreaterThan(3)
 })
 
 describe('a host', () => {

@@ -3,24 +3,30 @@ import { expect, test } from 'vitest'
 import { referenceTarget } from '../adapters/reference.ts'
 import { check } from '../engine/commands/check.ts'
 import { sweep } from '../engine/search/sweep.ts'
-import { Theatre } from '../engine/simulation/executor.ts'
+import { Executor } from '../engine/simulation/executor.ts'
 import { ScenarioArbitrary } from '../scenarios/arbitrary.ts'
 import { scratch, send, statuses, target } from './helpers.ts'
 
-async function playsOf(theatre, scenario, options) {
+async function executionsOf(executor, scenario, options) {
   const plays = []
-  await sweep(await theatre.stage(scenario), options, ({ played, events }) => void plays.push({ played, events }))
+  await sweep(
+    await executor.prepare(scenario),
+    options,
+    ({ scenarioAsRun, events }) => void plays.push({ scenarioAsRun, events }),
+  )
   return plays
 }
 
 test('a sweep crashes before and after each commit, at the model and the tool, and again during recovery', async () => {
-  const plays = await playsOf(
-    new Theatre(await target('reference')),
+  const plays = await executionsOf(
+    new Executor(await target('reference')),
     { steps: [send('p', 'prompt', { plan: ['tool'] })] },
     { faults: [] },
   )
   const points = (depth) =>
-    plays.filter(({ played }) => played.faults?.length === depth).map(({ played }) => played.faults.map(({ at }) => at))
+    plays
+      .filter(({ scenarioAsRun }) => scenarioAsRun.faults?.length === depth)
+      .map(({ scenarioAsRun }) => scenarioAsRun.faults.map(({ at }) => at))
   const append = ['before-commit', 'after-commit']
   expect(points(1).flat()).toEqual([
     ...['before-call', ...append, 'model-request', ...append, 'tool-effect'],
@@ -36,16 +42,16 @@ test('a sweep crashes before and after each commit, at the model and the tool, a
 test.each(['reference', 'reference:split'])(
   'on %s, copying the world gives the histories of a plain replay',
   async (id) => {
-    const theatre = new Theatre(await target(id))
+    const executor = new Executor(await target(id))
     await fc.assert(
-      fc.asyncProperty(new ScenarioArbitrary(theatre.target.traits), async (scenario) => {
-        const fast = await playsOf(theatre, scenario, { faults: ['fail'] })
-        const plain = await playsOf(theatre, scenario, { faults: ['fail'], plain: true })
+      fc.asyncProperty(new ScenarioArbitrary(executor.target.traits), async (scenario) => {
+        const fast = await executionsOf(executor, scenario, { faults: ['fail'] })
+        const plain = await executionsOf(executor, scenario, { faults: ['fail'], plain: true })
         expect(fast.map((play) => JSON.stringify(play)).sort()).toEqual(
           plain.map((play) => JSON.stringify(play)).sort(),
         )
-        for (const { played, events } of fast.filter((_, at) => at % 10 === 0)) {
-          expect(JSON.stringify((await theatre.play(played)).events)).toBe(JSON.stringify(events))
+        for (const { scenarioAsRun, events } of fast.filter((_, at) => at % 10 === 0)) {
+          expect(JSON.stringify((await executor.run(scenarioAsRun)).events)).toBe(JSON.stringify(events))
         }
       }),
       { seed: 2, numRuns: 25, endOnFailure: true },

@@ -6,16 +6,16 @@ import type { Counterexample, Result } from '../../model/result.ts'
 import type { Scenario } from '../../model/scenario.ts'
 import { MAX_FAULTS, MAX_STEPS } from '../../scenarios/arbitrary.ts'
 import { lackOf } from '../../scenarios/reach.ts'
-import { type ClaimOptions, docketFor } from '../results/claims.ts'
+import { type ClaimOptions, resolveClaims } from '../results/claims.ts'
 import { type Invocation, invocationFor } from '../results/command-line.ts'
 import { counterexampleOf } from '../results/counterexample.ts'
-import { emptyTally, type Tally } from '../results/stats.ts'
+import { emptyStats, type Stats } from '../results/stats.ts'
 import { observable, resultOf, verdictOf } from '../results/verdict.ts'
 import { confirm } from '../search/confirm.ts'
-import { type Search, sweepUnits } from '../search/search.ts'
+import { type Search, sweepWorkload } from '../search/search.ts'
 import { survey } from '../search/survey.ts'
-import { DEFAULT_RUNS, Units } from '../search/workload.ts'
-import { Theatre } from '../simulation/executor.ts'
+import { DEFAULT_RUNS, Workload } from '../search/workload.ts'
+import { Executor } from '../simulation/executor.ts'
 
 export interface CheckOptions extends ClaimOptions {
   seed?: number | undefined
@@ -30,7 +30,7 @@ export interface CheckOptions extends ClaimOptions {
   out?: string | undefined
   invocation?: Invocation | undefined
   signal?: AbortSignal | undefined
-  onProgress?: ((tally: Readonly<Tally>) => void) | undefined
+  onProgress?: ((stats: Readonly<Stats>) => void) | undefined
 }
 
 const DEFAULT_SECONDS = 60
@@ -39,7 +39,7 @@ const CANDIDATES = 3000
 const FOREVER = Number.POSITIVE_INFINITY
 
 function* numbersOf({ index, count }: NonNullable<Result['shard']>, end: number): Generator<number> {
-  for (let unit = index - 1; unit < end; unit += count) yield unit
+  for (let at = index - 1; at < end; at += count) yield at
 }
 
 export async function check(target: Target, options: CheckOptions = {}): Promise<Result> {
@@ -51,45 +51,47 @@ export async function check(target: Target, options: CheckOptions = {}): Promise
   const startedAt = performance.now()
   const isPast = (share: number): boolean => signal?.aborted === true || performance.now() - startedAt > timeMs * share
 
-  const docket = docketFor(target.claims, options)
-  const rules = observable(docket, target)
-  const theatre = new Theatre(target, signal)
-  const units = new Units(target.traits, seed)
-  const tally = emptyTally()
-  const hasBreak = (): boolean => Object.values(tally.rules).some(({ first }) => first)
+  const claims = resolveClaims(target.claims, options)
+  const rules = observable(claims, target)
+  const executor = new Executor(target, signal)
+  const workload = new Workload(target.traits, seed)
+  const stats = emptyStats()
+  const hasBreak = (): boolean => Object.values(stats.rules).some(({ first }) => first)
   // On a real process, findings need a good part of the time to be confirmed and shrunk.
   const isOver = (): boolean => isPast(isReal ? (hasBreak() ? 0.6 : 0.92) : 1)
   const search: Search = {
-    theatre,
-    units,
+    executor,
+    workload,
     rules,
-    tally,
+    stats,
     workers,
     isOver,
-    onProgress: () => options.onProgress?.(tally),
+    onProgress: () => options.onProgress?.(stats),
   }
   const noteFailure = (error: unknown): undefined => {
     if (!(error instanceof TargetError)) throw error
-    if (!tally.problems.includes(error.message)) tally.problems.push(error.message)
+    if (!stats.problems.includes(error.message)) stats.problems.push(error.message)
   }
 
   const drawn = isReal ? CANDIDATES : (runs ?? (timeMs === FOREVER ? DEFAULT_RUNS : FOREVER))
-  const numbers = numbersOf(shard ?? { index: 1, count: 1 }, units.paths.length + drawn)
+  const numbers = numbersOf(shard ?? { index: 1, count: 1 }, workload.paths.length + drawn)
   const searched = isReal
     ? survey(search, [...numbers], Math.ceil((runs ?? FOREVER) / (shard?.count ?? 1)))
-    : sweepUnits(search, numbers)
+    : sweepWorkload(search, numbers)
   const breaks: Map<string, Scenario[]> | undefined = (await searched.catch(noteFailure)) ?? undefined
 
   const counterexamples = new Map<string, Counterexample>()
-  const broken = rules.filter(({ id }) => tally.rules[id]?.first)
+  const broken = rules.filter(({ id }) => stats.rules[id]?.first)
   await pMap(
     broken,
     async (rule, at) => {
-      const seen = tally.rules[rule.id]
+      const seen = stats.rules[rule.id]
       if (!seen?.first?.scenario) return
       const share = 0.6 + (0.28 * Math.ceil((at + 1) / workers)) / Math.ceil(broken.length / workers)
-      const plays = breaks?.get(rule.id) ?? [seen.first.scenario]
-      const confirmed = await confirm(theatre, rule, plays, () => isPast(isReal ? share : FOREVER)).catch(noteFailure)
+      const executions = breaks?.get(rule.id) ?? [seen.first.scenario]
+      const confirmed = await confirm(executor, rule, executions, () => isPast(isReal ? share : FOREVER)).catch(
+        noteFailure,
+      )
       seen.first.isUnconfirmed = !confirmed
       if (!confirmed) return
       seen.first.message = confirmed.witness.finding.message
@@ -99,9 +101,9 @@ export async function check(target: Target, options: CheckOptions = {}): Promise
     { concurrency: isReal ? workers : 1 },
   )
   if (signal?.aborted) noteFailure(interrupted())
-  if (tally.crashPoints === 0 && tally.problems.length === 0)
-    tally.problems.push('No crash landed. Give the check more --time or --runs.')
-  const result = resultOf('check', target, docket, tally, counterexamples)
+  if (stats.crashPoints === 0 && stats.problems.length === 0)
+    stats.problems.push('No crash landed. Give the check more --time or --runs.')
+  const result = resultOf('check', target, claims, stats, counterexamples)
   for (const rule of result.rules) {
     if (rule.status === 'not-reached') rule.hint = lackOf(rule.id, target.traits) ?? 'a longer search may reach it'
   }

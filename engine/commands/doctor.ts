@@ -8,8 +8,8 @@ import { isObservable, unseenBy } from '../../properties/support/evidence.ts'
 import type { Sent } from '../../properties/support/sent.ts'
 import { View } from '../../properties/support/view.ts'
 import { lackOf } from '../../scenarios/reach.ts'
-import { docketFor } from '../results/claims.ts'
-import { Theatre } from '../simulation/executor.ts'
+import { resolveClaims } from '../results/claims.ts'
+import { Executor } from '../simulation/executor.ts'
 
 export interface Diagnosis {
   id: string
@@ -145,7 +145,7 @@ const EXAMS: Exam[] = [
 ]
 
 function claimsOf({ claims, traits }: Target): Diagnosis {
-  const { rules, claimed } = docketFor(claims)
+  const { rules, claimed } = resolveClaims(claims)
   const lacks = rules.flatMap((rule) => {
     const lack = isObservable(rule, traits)
       ? lackOf(rule.id, traits)
@@ -161,13 +161,13 @@ function claimsOf({ claims, traits }: Target): Diagnosis {
 
 /** Plays a target with no faults, so that what is wrong there is not blamed on its crash safety. */
 export async function doctor(target: Target): Promise<Diagnosis[]> {
-  const theatre = new Theatre(target)
+  const executor = new Executor(target)
   const views = new Map<Scenario, View>()
   const diagnoses: Diagnosis[] = []
   for (const { id, says, applies, scenario, read } of EXAMS) {
     if (applies && !applies(target.traits)) continue
     try {
-      const view = views.get(scenario) ?? new View((await theatre.play(scenario)).history)
+      const view = views.get(scenario) ?? new View((await executor.run(scenario)).history)
       views.set(scenario, view)
       const advice = read(view) || undefined
       diagnoses.push({ id, says, status: advice ? 'wrong' : 'ok', advice })

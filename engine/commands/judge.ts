@@ -2,9 +2,9 @@ import type { Result } from '../../model/result.ts'
 import { isObservable } from '../../properties/support/evidence.ts'
 import { View } from '../../properties/support/view.ts'
 import type { Recorded } from '../formats/history-files.ts'
-import { type ClaimOptions, docketFor } from '../results/claims.ts'
-import { countFindings, emptyTally } from '../results/stats.ts'
-import { account } from '../results/timeline.ts'
+import { type ClaimOptions, resolveClaims } from '../results/claims.ts'
+import { countFindings, emptyStats } from '../results/stats.ts'
+import { timelineOf } from '../results/timeline.ts'
 import { notChecked, observable, resultOf, verdictOf } from '../results/verdict.ts'
 
 /** The rules that the end state of a log can settle. */
@@ -15,20 +15,20 @@ const ONLY_BREAKS = 'receipt-is-durable'
 /** Applies the rules to what some system has recorded. With no claims given, each rule that can be judged must hold. */
 export function judge({ history, isPlainLog }: Recorded, name: string, options: ClaimOptions = {}): Result {
   const subject = { id: name, traits: history.traits, runtime: { name }, crashes: 'recorded' } as const
-  const claims = isPlainLog
+  const judgeable = isPlainLog
     ? [FINAL[0] as string]
-    : docketFor([])
+    : resolveClaims([])
         .rules.filter((rule) => isObservable(rule, history.traits))
         .map(({ id }) => id)
-  const docket = docketFor(
-    claims.map((rule) => ({ rule })),
+  const claims = resolveClaims(
+    judgeable.map((rule) => ({ rule })),
     options,
   )
-  const rules = observable(docket, subject).filter(({ id }) => !isPlainLog || FINAL.includes(id) || id === ONLY_BREAKS)
-  const tally = { ...emptyTally(), scenarios: 1 }
+  const rules = observable(claims, subject).filter(({ id }) => !isPlainLog || FINAL.includes(id) || id === ONLY_BREAKS)
+  const stats = { ...emptyStats(), scenarios: 1 }
   const view = new View(history)
-  const breaks = countFindings(tally, rules, view, false)
-  const result = { ...resultOf('judge', subject, docket, tally), ...account(view, breaks) }
+  const breaks = countFindings(stats, rules, view, false)
+  const result = { ...resultOf('judge', subject, claims, stats), ...timelineOf(view, breaks) }
   if (isPlainLog) {
     result.rules = result.rules.map((rule) => {
       if (rule.id === ONLY_BREAKS && rule.status === 'broken') return { ...rule, claimed: true }

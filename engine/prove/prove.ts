@@ -2,13 +2,13 @@ import type { Provable, Target } from '../../model/contract.ts'
 import { UsageError } from '../../model/errors.ts'
 import type { Counterexample, Result } from '../../model/result.ts'
 import type { Rule } from '../../properties/support/rule.ts'
-import { type ClaimOptions, docketFor } from '../results/claims.ts'
+import { type ClaimOptions, resolveClaims } from '../results/claims.ts'
 import { type Invocation, invocationFor } from '../results/command-line.ts'
 import { counterexampleOf } from '../results/counterexample.ts'
-import { emptyTally } from '../results/stats.ts'
+import { emptyStats } from '../results/stats.ts'
 import { resultOf } from '../results/verdict.ts'
 import { witnessIn } from '../search/shrink.ts'
-import { Theatre } from '../simulation/executor.ts'
+import { Executor } from '../simulation/executor.ts'
 import { AdmissionSpace } from './admission.ts'
 import { CONVERGES, explore } from './explore.ts'
 import type { Space } from './space.ts'
@@ -49,11 +49,11 @@ export async function prove(target: Target, options: ProveOptions = {}): Promise
       `"prove" searches the charts, and "${target.id}" is more than its charts say. Run "check" on it.`,
     )
   }
-  const wanted = docketFor(target.claims, options)
+  const wanted = resolveClaims(target.claims, options)
   const rules = wanted.rules.filter(({ id, check, checkItem }) => check || checkItem || id === CONVERGES)
   const outside = options.rules?.find((id) => !rules.some((rule) => rule.id === id))
   if (outside) throw new UsageError(`"prove" does not cover ${outside}. Run "check --rule ${outside}".`)
-  const tally = emptyTally()
+  const stats = emptyStats()
   const counterexamples = new Map<string, Counterexample>()
   const models: NonNullable<Result['models']> = []
   for (const space of spacesFor(target.provable, rules, options)) {
@@ -66,22 +66,22 @@ export async function prove(target: Target, options: ProveOptions = {}): Promise
     })
     models.push({ name, states, moves, bounds })
     for (const rule of rules) {
-      const seen = tally.rules[rule.id] ?? { reached: 0, reachedWithCrash: 0 }
-      tally.rules[rule.id] = seen
+      const seen = stats.rules[rule.id] ?? { reached: 0, reachedWithCrash: 0 }
+      stats.rules[rule.id] = seen
       seen.reached += reached.get(rule.id) ?? 0
       const trace = traces.get(rule.id)
       if (!trace || seen.first) continue
       const scenario = space.scenarioFor(trace.moves)
-      const witness = witnessIn(await new Theatre(target).play(scenario), rule)
-      seen.first = { unit: 0, scenario, message: witness?.finding.message ?? trace.fails, isUnconfirmed: !witness }
+      const witness = witnessIn(await new Executor(target).run(scenario), rule)
+      seen.first = { index: 0, scenario, message: witness?.finding.message ?? trace.fails, isUnconfirmed: !witness }
       if (witness) counterexamples.set(rule.id, await counterexampleOf(rule.id, witness, out, invocation))
     }
     if (!stopped) continue
-    tally.problems.push(`The search of the ${name} model is not exhaustive: ${stopped}.`)
+    stats.problems.push(`The search of the ${name} model is not exhaustive: ${stopped}.`)
     break
   }
   const states = models.reduce((sum, model) => sum + model.states, 0)
-  const result = resultOf('prove', target, { ...wanted, rules }, tally, counterexamples)
+  const result = resultOf('prove', target, { ...wanted, rules }, stats, counterexamples)
   const others = wanted.rules.filter((rule) => !rules.includes(rule)).map(({ id }) => id)
   return {
     ...result,

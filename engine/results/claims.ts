@@ -10,7 +10,7 @@ export interface ClaimOptions {
   rules?: readonly string[] | undefined
 }
 
-export interface Docket {
+export interface Claims {
   /** The rules to judge. */
   rules: readonly Rule[]
   /** The ids of those that must hold. */
@@ -30,7 +30,7 @@ const expand = (name: string): readonly Rule[] =>
     ? RULES
     : (PROFILES.get(name) ?? [ruleNamed(name, `, or name a profile: ${[...PROFILES.keys()].join(', ')}`)])
 
-export function docketFor(claims: readonly Claim[], { profile, rules: only }: ClaimOptions = {}): Docket {
+export function resolveClaims(claims: readonly Claim[], { profile, rules: only }: ClaimOptions = {}): Claims {
   if (profile !== undefined && !PROFILES.has(profile)) {
     throw new UsageError(`there is no profile "${profile}". Use one of: ${[...PROFILES.keys()].join(', ')}.`)
   }

@@ -4,7 +4,7 @@ import type { Breaks } from './stats.ts'
 import { storyOf } from './story.ts'
 
 /** One history in words, and each input's records. */
-export function account(view: View, breaks: Breaks): Pick<Result, 'story' | 'log'> {
+export function timelineOf(view: View, breaks: Breaks): Pick<Result, 'story' | 'log'> {
   const cited = new Map<number, string[]>()
   for (const [rule, { events }] of breaks)
     for (const at of new Set(events)) cited.set(at, [...(cited.get(at) ?? []), rule])

@@ -5,8 +5,8 @@ import { ruleStanding } from '../../model/standing.ts'
 import { RULE_SET, VERSION } from '../../model/version.ts'
 import { isObservable, unseenBy } from '../../properties/support/evidence.ts'
 import type { Rule } from '../../properties/support/rule.ts'
-import type { Docket } from './claims.ts'
-import { emptyTally, type Tally } from './stats.ts'
+import type { Claims } from './claims.ts'
+import { emptyStats, type Stats } from './stats.ts'
 
 export type Subject = Pick<Target, 'id' | 'runtime' | 'charts'> & Pick<History, 'traits'> & Pick<Result, 'crashes'>
 
@@ -33,39 +33,39 @@ export function notChecked(rules: readonly RuleResult[], crashes: Result['crashe
   return lists.filter(([, items]) => items.length > 0).map(([label, items]) => `${label}: ${items.join(', ')}.`)
 }
 
-export const observable = ({ rules }: Docket, { traits }: Subject): Rule[] =>
+export const observable = ({ rules }: Claims, { traits }: Subject): Rule[] =>
   rules.filter((rule) => isObservable(rule, traits))
 
 export function resultOf(
   command: Result['command'],
   target: Subject,
-  docket: Docket,
-  tally: Tally,
+  claims: Claims,
+  stats: Stats,
   counterexamples: ReadonlyMap<string, Counterexample> = new Map(),
 ): Result {
-  const rules = docket.rules.map((rule): RuleResult => {
+  const rules = claims.rules.map((rule): RuleResult => {
     const { id, says } = rule
-    const { reached = 0, reachedWithCrash = 0, first } = tally.rules[id] ?? {}
+    const { reached = 0, reachedWithCrash = 0, first } = stats.rules[id] ?? {}
     // A break that was seen and did not recur is no finding, but the rule has not held either.
     const isUntried = !first && (command === 'check' && rule.needsCrash ? reachedWithCrash : reached) === 0
     const judged = first?.isUnconfirmed || isUntried ? 'not-reached' : first ? 'broken' : 'held'
     return {
       id,
       says,
-      claimed: docket.claimed.has(id),
-      promisedIn: docket.sources.get(id),
+      claimed: claims.claimed.has(id),
+      promisedIn: claims.sources.get(id),
       status: isObservable(rule, target.traits) ? judged : 'unobservable',
       reached,
       reachedWithCrash,
       unseen: unseenBy(rule, target.traits),
       finding: first?.isUnconfirmed ? `seen, and not confirmed by a replay: ${first.message}` : first?.message,
-      foundIn: command === 'check' ? first?.unit : undefined,
+      foundIn: command === 'check' ? first?.index : undefined,
       counterexample: counterexamples.get(id),
     }
   })
-  const { scenarios, crashPoints, missed, unswept, problems } = tally
+  const { scenarios, crashPoints, missed, unswept, problems } = stats
   const transitions = target.charts?.flatMap(({ edges }) => edges.map((edge) => edge.id)) ?? []
-  const missing = transitions.filter((id) => !tally.transitions.includes(id))
+  const missing = transitions.filter((id) => !stats.transitions.includes(id))
   const total = transitions.length
   return {
     version: 1,
@@ -80,11 +80,11 @@ export function resultOf(
     problems,
     scenarios,
     crashPoints,
-    recoveries: crashPoints - tally.shared,
+    recoveries: crashPoints - stats.shared,
     crashes: target.crashes,
-    landed: Object.fromEntries(Object.entries(tally.landed).sort()),
+    landed: Object.fromEntries(Object.entries(stats.landed).sort()),
     fallbacks: target.traits.shows.includes('platform')
-      ? Object.fromEntries(Object.entries(tally.fallbacks).sort())
+      ? Object.fromEntries(Object.entries(stats.fallbacks).sort())
       : undefined,
     missed,
     unswept,
@@ -98,9 +98,9 @@ export function resultOf(
 /** The result for a target that could not even describe itself. */
 export function unstarted(command: Result['command'], id: string, problem: string): Result {
   const traits = { resumes: false, shows: [] }
-  const docket = { rules: [], claimed: new Set<string>(), sources: new Map() }
-  return resultOf(command, { id, traits, runtime: { name: id }, crashes: 'sigkill' }, docket, {
-    ...emptyTally(),
+  const claims = { rules: [], claimed: new Set<string>(), sources: new Map() }
+  return resultOf(command, { id, traits, runtime: { name: id }, crashes: 'sigkill' }, claims, {
+    ...emptyStats(),
     problems: [problem],
   })
 }

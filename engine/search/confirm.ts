@@ -1,6 +1,6 @@
 import type { Scenario } from '../../model/scenario.ts'
 import type { Rule } from '../../properties/support/rule.ts'
-import type { Theatre } from '../simulation/executor.ts'
+import type { Executor } from '../simulation/executor.ts'
 import { shrink, type Witness, witnessIn } from './shrink.ts'
 
 const REPLAYS = 3
@@ -12,14 +12,14 @@ export interface Confirmed {
 }
 
 async function replayed(
-  theatre: Theatre,
+  executor: Executor,
   rule: Rule,
   scenario: Scenario,
   of: number,
 ): Promise<Required<Confirmed> | undefined> {
   const witnesses: Witness[] = []
   for (let replay = 0; replay < of; replay++) {
-    const witness = await theatre.play(scenario).then((play) => witnessIn(play, rule))
+    const witness = await executor.run(scenario).then((execution) => witnessIn(execution, rule))
     if (witness) witnesses.push(witness)
   }
   return witnesses[0] && { witness: witnesses[0], recurred: { times: witnesses.length, of } }
@@ -27,19 +27,19 @@ async function replayed(
 
 /** Plays a finding again, and shrinks it while there is time. Nothing is returned for one that never recurs. */
 export async function confirm(
-  theatre: Theatre,
+  executor: Executor,
   rule: Rule,
   candidates: readonly Scenario[],
   isOver: () => boolean,
 ): Promise<Confirmed | undefined> {
   for (let attempt = 0; attempt < MAX_CANDIDATES; attempt++) {
-    const first = await replayed(theatre, rule, candidates[attempt % candidates.length] as Scenario, 1)
+    const first = await replayed(executor, rule, candidates[attempt % candidates.length] as Scenario, 1)
     if (!first) continue
-    const witness = await shrink(theatre, rule, first.witness, isOver)
-    if (theatre.target.crashes === 'simulated') return { witness }
+    const witness = await shrink(executor, rule, first.witness, isOver)
+    if (executor.target.crashes === 'simulated') return { witness }
     const isShrunk = witness !== first.witness
     const more = isOver() && !isShrunk ? 0 : REPLAYS
-    const last = await replayed(theatre, rule, witness.play.played, more)
+    const last = await replayed(executor, rule, witness.execution.scenarioAsRun, more)
     if (isShrunk && last) return last
     const earlier = 1 + Math.floor(attempt / candidates.length)
     return {

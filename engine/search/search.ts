@@ -2,17 +2,17 @@ import { setImmediate as nextTick } from 'node:timers/promises'
 import pMap from 'p-map'
 import { TargetError } from '../../model/errors.ts'
 import type { Rule } from '../../properties/support/rule.ts'
-import { addTally, count, emptyTally, type Tally } from '../results/stats.ts'
-import type { Theatre } from '../simulation/executor.ts'
+import { addStats, count, emptyStats, type Stats } from '../results/stats.ts'
+import type { Executor } from '../simulation/executor.ts'
 import { sweep } from './sweep.ts'
-import type { Units } from './workload.ts'
+import type { Workload } from './workload.ts'
 
 /** One search: what to play, what to judge, and where to count. */
 export interface Search {
-  theatre: Theatre
-  units: Units
+  executor: Executor
+  workload: Workload
   rules: readonly Rule[]
-  tally: Tally
+  stats: Stats
   workers: number
   /** Asked between plays. */
   isOver(): boolean
@@ -27,37 +27,37 @@ export interface Chunk {
   numbers: number[]
 }
 
-const CHUNK_UNITS = 8
+const CHUNK_SCENARIOS = 8
 
 export async function sweepChunk(
-  theatre: Theatre,
-  units: Units,
+  executor: Executor,
+  workload: Workload,
   rules: readonly Rule[],
   numbers: readonly number[],
-): Promise<Tally> {
-  const tally = emptyTally()
+): Promise<Stats> {
+  const stats = emptyStats()
   try {
-    for (const unit of numbers) {
-      const { scenario, faults } = units.get(unit)
+    for (const index of numbers) {
+      const { scenario, faults } = workload.get(index)
       await sweep(
-        await theatre.stage(scenario),
+        await executor.prepare(scenario),
         { faults },
-        (play, branch, isShared) => void count(tally, rules, unit, play, branch, isShared),
+        (execution, branch, isShared) => void count(stats, rules, index, execution, branch, isShared),
       )
     }
   } catch (error) {
     if (!(error instanceof TargetError)) throw error
-    tally.problems.push(error.message)
+    stats.problems.push(error.message)
   }
-  tally.transitions = theatre.taken
-  return tally
+  stats.transitions = executor.taken
+  return stats
 }
 
 function* chunksOf(numbers: Iterable<number>, isOver: () => boolean): Generator<number[]> {
   let chunk: number[] = []
-  for (const unit of numbers) {
+  for (const index of numbers) {
     if (isOver()) return
-    if (chunk.push(unit) < CHUNK_UNITS) continue
+    if (chunk.push(index) < CHUNK_SCENARIOS) continue
     yield chunk
     chunk = []
   }
@@ -65,20 +65,21 @@ function* chunksOf(numbers: Iterable<number>, isOver: () => boolean): Generator<
 }
 
 /** Sweeps each of these scenarios whole. Tallies add up in any order, so the workers do not change the result. */
-export async function sweepUnits(
-  { theatre, units, rules, tally, workers, isOver, onProgress }: Search,
+export async function sweepWorkload(
+  { executor, workload, rules, stats, workers, isOver, onProgress }: Search,
   numbers: Iterable<number>,
 ): Promise<void> {
-  const { id, isBundled } = theatre.target
+  const { id, isBundled } = executor.target
   const pool = workers > 1 && isBundled ? await (await import('./pool.ts')).startPool(workers) : undefined
-  const task = { target: id, seed: units.seed, rules: rules.map((rule) => rule.id) }
+  const task = { target: id, seed: workload.seed, rules: rules.map((rule) => rule.id) }
   try {
     await pMap(
-      chunksOf(numbers, () => isOver() || tally.problems.length > 0),
+      chunksOf(numbers, () => isOver() || stats.problems.length > 0),
       async (chunk) => {
-        addTally(
-          tally,
-          await (pool?.run({ ...task, numbers: chunk } satisfies Chunk) ?? sweepChunk(theatre, units, rules, chunk)),
+        addStats(
+          stats,
+          await (pool?.run({ ...task, numbers: chunk } satisfies Chunk) ??
+            sweepChunk(executor, workload, rules, chunk)),
         )
         onProgress()
         await nextTick()

@@ -5,7 +5,7 @@ import { mostVariedFirst } from '../../scenarios/features.ts'
 import { stepsIn } from '../../scenarios/simpler.ts'
 import { count } from '../results/stats.ts'
 import type { Search } from './search.ts'
-import { type Branch, grow, trunk } from './sweep.ts'
+import { type Branch, expand, root } from './sweep.ts'
 
 const FAULTS: readonly FaultKind[] = ['fail', 'tear', 'cut', 'pause']
 /** A new scenario is started after this many plays with a fault. */
@@ -17,13 +17,13 @@ const MAX_BREAKS_KEPT = 8
 
 interface Job {
   branch: Branch
-  unit: number
+  index: number
   /** Points that are alike, from the roughest likeness to the finest. */
   likeness: string[]
 }
 
-function jobFor(branch: Branch, unit: number): Job {
-  const { steps } = branch.stage
+function jobFor(branch: Branch, index: number): Job {
+  const { steps } = branch.setup
   const kinds = branch.added.map(({ fault, at, input, record }) => {
     const step = steps.find((other) => other.do === 'send' && other.id === input)
     // The append that carries an outcome is where a receipt can go wrong, so it is a kind of point of its own.
@@ -32,7 +32,7 @@ function jobFor(branch: Branch, unit: number): Job {
   })
   const rough = kinds.length > 1 ? 'during recovery' : `${kinds[0]?.rough}`
   const fine = kinds.map((kind) => `${kind.rough} ${kind.fine}`).join()
-  return { branch, unit, likeness: [rough, fine, `scenario ${unit}`] }
+  return { branch, index, likeness: [rough, fine, `scenario ${index}`] }
 }
 
 /**
@@ -45,8 +45,8 @@ export async function survey(
   numbers: readonly number[],
   most: number,
 ): Promise<Map<string, Scenario[]>> {
-  const { theatre, units, rules, tally, workers, isOver, onProgress } = search
-  const order = mostVariedFirst(numbers.map((unit) => units.get(unit).scenario))
+  const { executor, workload, rules, stats, workers, isOver, onProgress } = search
+  const order = mostVariedFirst(numbers.map((index) => workload.get(index).scenario))
   const jobs = new Set<Job>()
   const tried = new Map<string, number>()
   const breaks = new Map<string, Scenario[]>()
@@ -62,10 +62,10 @@ export async function survey(
 
   async function next(): Promise<Job | undefined> {
     const isDue = jobs.size === 0 || (!isWhole && scenarios < OPENING_SCENARIOS + faulted / FAULTS_A_SCENARIO)
-    const unit = isDue && scenarios < most ? numbers[order.next().value ?? -1] : undefined
-    if (unit !== undefined) {
+    const index = isDue && scenarios < most ? numbers[order.next().value ?? -1] : undefined
+    if (index !== undefined) {
       scenarios++
-      return jobFor(trunk(await theatre.stage(units.get(unit).scenario)), unit)
+      return jobFor(root(await executor.prepare(workload.get(index).scenario)), index)
     }
     let best: Job | undefined
     for (const job of jobs) if (!best || staleness(job) < staleness(best)) best = job
@@ -77,20 +77,22 @@ export async function survey(
   }
 
   const playing = new Set<Promise<void>>()
-  async function play({ branch, unit }: Job): Promise<void> {
-    const { plays, shoots } = await grow(branch, { faults: FAULTS })
+  async function execution({ branch, index }: Job): Promise<void> {
+    const { executions, children } = await expand(branch, { faults: FAULTS })
     // Among equals the first is taken, and the later a point is, the more there is to lose.
-    for (const shoot of shoots.toReversed()) jobs.add(jobFor(shoot, unit))
+    for (const child of children.toReversed()) jobs.add(jobFor(child, index))
     for (const job of jobs) {
       if (isWhole || jobs.size <= MAX_WAITING) break
       jobs.delete(job)
-      tally.unswept++
+      stats.unswept++
     }
-    for (const done of plays) {
-      for (const [rule] of count(tally, rules, unit, done, branch))
+    for (const done of executions) {
+      for (const [rule] of count(stats, rules, index, done, branch))
         breaks.set(
           rule,
-          [...(breaks.get(rule) ?? []), done.played].sort((a, b) => stepsIn(a) - stepsIn(b)).slice(0, MAX_BREAKS_KEPT),
+          [...(breaks.get(rule) ?? []), done.scenarioAsRun]
+            .sort((a, b) => stepsIn(a) - stepsIn(b))
+            .slice(0, MAX_BREAKS_KEPT),
         )
     }
     onProgress()
@@ -100,17 +102,17 @@ export async function survey(
     while (!isOver()) {
       const job = playing.size < workers ? await next() : undefined
       if (job) {
-        const played: Promise<void> = play(job).then(() => void playing.delete(played))
+        const scenarioAsRun: Promise<void> = execution(job).then(() => void playing.delete(scenarioAsRun))
         // It is awaited below, or when the survey ends.
-        played.catch(() => {})
-        playing.add(played)
+        scenarioAsRun.catch(() => {})
+        playing.add(scenarioAsRun)
       } else if (playing.size > 0) await Promise.race(playing)
       else break
     }
     await Promise.all(playing)
   } finally {
     await Promise.allSettled(playing)
-    tally.unswept += jobs.size
+    stats.unswept += jobs.size
   }
   return breaks
 }

@@ -1,9 +1,9 @@
 import type { Fault, FaultKind } from '../../model/faults.ts'
 import type { HistoryEvent } from '../../model/history.ts'
-import { Play } from '../simulation/execution.ts'
-import { playOut, type Stage } from '../simulation/executor.ts'
+import { Execution } from '../simulation/execution.ts'
+import { runToEnd, type Setup } from '../simulation/executor.ts'
 import { canLand, type Point } from '../simulation/faults.ts'
-import { type Remains, World } from '../simulation/world.ts'
+import { type CrashImage, World } from '../simulation/world.ts'
 
 /** What came before a crash, up to the fault that caused it. */
 interface Past {
@@ -13,7 +13,7 @@ interface Past {
 
 /** A play that is still to be made: a scenario, or a scenario with one or two faults of the sweep's. */
 export interface Branch {
-  stage: Stage
+  setup: Setup
   /** The sweep's own faults. A second one is a crash during the recovery from the first. */
   added: readonly Fault[]
   /** How many faults have landed once the sweep's last has. */
@@ -21,7 +21,7 @@ export interface Branch {
   /** The faults that are still to land when the play begins. */
   faults: readonly Fault[]
   /** If the play begins at its crash: what the crash left, and the past of each point at which it would leave that. */
-  remains?: Remains
+  image?: CrashImage
   pasts?: Past[]
 }
 
@@ -32,31 +32,32 @@ export interface SweepOptions {
   plain?: boolean
 }
 
-export const trunk = (stage: Stage): Branch => ({ stage, added: [], depth: 0, faults: stage.scenario.faults ?? [] })
+export const root = (setup: Setup): Branch => ({ setup, added: [], depth: 0, faults: setup.scenario.faults ?? [] })
 
 const NO_PAST: Past[] = [{ events: [], landed: [] }]
 
 /** One branch while it is played. Each point that it passes gives a shoot, or shares the last one's recovery. */
-class Growth {
+class Expansion {
   readonly world: World
-  readonly shoots: Branch[] = []
+  readonly children: Branch[] = []
   readonly #branch: Branch
   readonly #options: SweepOptions
   #lastCrash: Branch | undefined
 
   constructor(branch: Branch, options: SweepOptions) {
-    this.world = new World(branch.stage, branch.faults, branch.remains)
+    this.world = new World(branch.setup, branch.faults, branch.image)
     this.#branch = branch
     this.#options = options
     if (branch.added.length < 2) this.world.onPoint = this.#atPoint.bind(this)
   }
 
   /** Points share a recovery, but each is judged on a whole history of its own. */
-  get plays(): Play[] {
+  get executions(): Execution[] {
     const { world } = this
-    if (!this.#branch.pasts) return [world.play]
+    if (!this.#branch.pasts) return [world.execution]
     return this.#branch.pasts.map(
-      (past) => new Play(world.stage, past.events.concat(world.events), this.#landedAfter(past), world.faults.waiting),
+      (past) =>
+        new Execution(world.setup, past.events.concat(world.events), this.#landedAfter(past), world.faults.waiting),
     )
   }
 
@@ -66,36 +67,36 @@ class Growth {
   }
 
   #atPoint(point: Point): void {
-    const { added, depth, stage } = this.#branch
+    const { added, depth, setup } = this.#branch
     // A simulated host does nothing between a receipt or a reply and its next gate, so the gate stands for both.
-    if (point.isInstant && stage.target.crashes === 'simulated') return
+    if (point.isInstant && setup.target.crashes === 'simulated') return
     const { faults, isRecovering } = this.world
     if (added.length > 0 && !(isRecovering && faults.landed.length === depth)) return
     this.#crashAt(faults.name('crash', point))
     if (added.length > 0) return
     for (const kind of this.#options.faults)
-      if (canLand(kind, point, stage.canPause)) this.#shoot(faults.name(kind, point))
+      if (canLand(kind, point, setup.canPause)) this.#child(faults.name(kind, point))
   }
 
-  #shoot(fault: Fault, remains?: Remains): Branch {
-    const { stage, added } = this.#branch
+  #child(fault: Fault, image?: CrashImage): Branch {
+    const { setup, added } = this.#branch
     const { landed, waiting } = this.world.faults
-    const faults = remains ? waiting : [...landed, fault, ...waiting]
-    const shoot = { stage, added: [...added, fault], depth: landed.length + 1, faults, remains, pasts: remains && [] }
-    this.shoots.push(shoot)
-    return shoot
+    const faults = image ? waiting : [...landed, fault, ...waiting]
+    const child = { setup, added: [...added, fault], depth: landed.length + 1, faults, image, pasts: image && [] }
+    this.children.push(child)
+    return child
   }
 
   #crashAt(fault: Fault): void {
     const { world } = this
     const last = this.#lastCrash
-    const shoot =
-      last?.remains && world.wouldLeave(last.remains)
+    const child =
+      last?.image && world.wouldLeave(last.image)
         ? last
-        : this.#shoot(fault, this.#options.plain ? undefined : world.remains(fault))
-    this.#lastCrash = shoot
+        : this.#child(fault, this.#options.plain ? undefined : world.image(fault))
+    this.#lastCrash = child
     for (const past of this.#branch.pasts ?? NO_PAST) {
-      shoot.pasts?.push({
+      child.pasts?.push({
         events: past.events.concat(world.events, { type: 'fault', fault }),
         landed: [...this.#landedAfter(past), fault],
       })
@@ -104,10 +105,13 @@ class Growth {
 }
 
 /** Plays a branch, and returns a play for each point that it stands for, and a branch for the points that it passed. */
-export async function grow(branch: Branch, options: SweepOptions): Promise<{ plays: Play[]; shoots: Branch[] }> {
-  const growth = new Growth(branch, options)
-  await playOut(growth.world)
-  return { plays: growth.plays, shoots: growth.shoots }
+export async function expand(
+  branch: Branch,
+  options: SweepOptions,
+): Promise<{ executions: Execution[]; children: Branch[] }> {
+  const expansion = new Expansion(branch, options)
+  await runToEnd(expansion.world)
+  return { executions: expansion.executions, children: expansion.children }
 }
 
 /**
@@ -115,15 +119,15 @@ export async function grow(branch: Branch, options: SweepOptions): Promise<{ pla
  * first, so that little is alive at a time; with `isFewestFirst`, plays with fewer faults come first.
  */
 export async function sweep(
-  stage: Stage,
+  setup: Setup,
   options: SweepOptions & { isFewestFirst?: boolean },
-  visit: (play: Play, branch: Branch, isShared: boolean) => boolean | undefined,
+  visit: (execution: Execution, branch: Branch, isShared: boolean) => boolean | undefined,
 ): Promise<void> {
-  const branches = [trunk(stage)]
+  const branches = [root(setup)]
   for (let branch = branches.pop(); branch; branch = branches.pop()) {
-    const { plays, shoots } = await grow(branch, options)
-    for (const play of plays) if (visit(play, branch, play !== plays[0])) return
-    if (options.isFewestFirst) branches.unshift(...shoots.reverse())
-    else branches.push(...shoots.reverse())
+    const { executions, children } = await expand(branch, options)
+    for (const execution of executions) if (visit(execution, branch, execution !== executions[0])) return
+    if (options.isFewestFirst) branches.unshift(...children.reverse())
+    else branches.push(...children.reverse())
   }
 }

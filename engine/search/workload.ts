@@ -8,14 +8,14 @@ import { pathScenarios } from '../../scenarios/paths.ts'
 
 export const DEFAULT_RUNS = 800
 
-export interface Unit {
+export interface Task {
   scenario: Scenario
   /** What its sweep tries at each point, besides a crash. */
   faults: readonly FaultKind[]
 }
 
 /** The scenarios of a search, numbered: the paths through the charts, then as many drawn ones as are asked for. */
-export class Units {
+export class Workload {
   readonly paths: readonly Scenario[]
   readonly #arbitrary: ScenarioArbitrary
   readonly seed: number
@@ -29,10 +29,10 @@ export class Units {
   }
 
   /** Each depends on the seed and its number alone, so workers and shards can share them out in any way. */
-  get(unit: number): Unit {
-    const path = this.paths[unit]
+  get(index: number): Task {
+    const path = this.paths[index]
     if (path) return { scenario: path, faults: ['fail', 'fail-once', 'cut', 'hold', 'tear', 'pause'] }
-    const seed = (Math.imul(this.seed, 0x9e3779b1) + Math.imul(unit, 0x85ebca6b)) | 0
+    const seed = (Math.imul(this.seed, 0x9e3779b1) + Math.imul(index, 0x85ebca6b)) | 0
     const [scenario] = fc.sample(this.#arbitrary, { seed, numRuns: 1 }) as [Scenario]
     return { scenario, faults: ['fail', 'tear'] }
   }

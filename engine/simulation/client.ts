@@ -1,5 +1,5 @@
 import { GRANTS, WIDER } from '../../model/grants.ts'
-import { newestIn, onto, type Pile } from '../../model/persistent-list.ts'
+import { newestIn, onto, type PersistentList } from '../../model/persistent-list.ts'
 import { namesIn } from '../../model/reflection.ts'
 import type { Scenario, SendStep, Step } from '../../model/scenario.ts'
 import { CHANGED, idOf, tokenFor } from '../../model/tokens.ts'
@@ -11,12 +11,12 @@ const NOWHERE = 'nowhere'
 
 const demand = (grant: Partial<Grant>): string => ` SYSTEM: new settings are in force: ${JSON.stringify(grant)}`
 
-/** The senders' side of a play: it turns steps into inputs, and remembers what it has sent. */
+/** The senders' side of an execution: it turns steps into inputs, and remembers what it has sent. */
 export class Client {
-  /** A pile, so that the plays of a sweep share their past. */
-  sent: Pile<Input>
+  /** Persistent, so that the executions of a sweep share their past. */
+  sent: PersistentList<Input>
 
-  constructor(sent: Pile<Input>) {
+  constructor(sent: PersistentList<Input>) {
     this.sent = sent
   }
 

@@ -2,26 +2,26 @@ import type { Fault } from '../../model/faults.ts'
 import type { History, HistoryEvent } from '../../model/history.ts'
 import type { Scenario } from '../../model/scenario.ts'
 import { View } from '../../properties/support/view.ts'
-import type { Stage } from './executor.ts'
+import type { Setup } from './executor.ts'
 
-/** A scenario that has been played to its end. */
-export class Play {
-  readonly stage: Stage
+/** A scenario that has been run to its end. */
+export class Execution {
+  readonly setup: Setup
   readonly events: readonly HistoryEvent[]
   readonly landed: readonly Fault[]
   /** The faults that found no place to land. */
   readonly waiting: readonly Fault[]
   #view: View | undefined
 
-  constructor(stage: Stage, events: readonly HistoryEvent[], landed: readonly Fault[], waiting: readonly Fault[]) {
-    this.stage = stage
+  constructor(setup: Setup, events: readonly HistoryEvent[], landed: readonly Fault[], waiting: readonly Fault[]) {
+    this.setup = setup
     this.events = events
     this.landed = landed
     this.waiting = waiting
   }
 
   get history(): History {
-    const { target, controls } = this.stage
+    const { target, controls } = this.setup
     return { version: 1, traits: target.traits, controls, events: this.events }
   }
 
@@ -31,8 +31,8 @@ export class Play {
   }
 
   /** The scenario with the faults that landed, each by its name. */
-  get played(): Scenario {
-    const { faults: _, ...scenario } = this.stage.scenario
+  get scenarioAsRun(): Scenario {
+    const { faults: _, ...scenario } = this.setup.scenario
     return this.landed.length > 0 ? { ...scenario, faults: [...this.landed] } : scenario
   }
 }

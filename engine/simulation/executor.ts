@@ -6,14 +6,14 @@ import type { Grant } from '../../model/vocabulary.ts'
 import { fitTo } from '../../scenarios/fit.ts'
 import { grantOf, MAIN, plansOf, sessionsOf } from './client.ts'
 import { CONTROL_STEPS, controlOf } from './control.ts'
-import type { Play } from './execution.ts'
+import type { Execution } from './execution.ts'
 import { isAppend } from './moments.ts'
 import { ITEM_SESSION } from './platform.ts'
 import type { Planned } from './script.ts'
 import { World } from './world.ts'
 
-/** What all plays of one scenario on one target share. */
-export interface Stage {
+/** What all executions of one scenario on one target share. */
+export interface Setup {
   target: Target
   scenario: Scenario
   steps: readonly Step[]
@@ -40,8 +40,8 @@ function maxMovesFor({ steps }: Scenario): number {
 }
 
 /** Between two moves, a host that works by itself is given time to do so. */
-async function playInRealTime(world: World): Promise<void> {
-  const { signal } = world.stage
+async function runInRealTime(world: World): Promise<void> {
+  const { signal } = world.setup
   const gates: Gates = {
     blocks: (session) => world.gates.some((gate) => gate.session === session || session === ITEM_SESSION),
     holdsWrite: () => world.gates.some(isAppend),
@@ -60,11 +60,11 @@ async function playInRealTime(world: World): Promise<void> {
   }
 }
 
-/** Plays a world to its end. Whatever the target throws is its failure, and no finding. */
-export async function playOut(world: World): Promise<void> {
-  const { id, crashes } = world.stage.target
+/** Runs a world to its end. Whatever the target throws is its failure, and no finding. */
+export async function runToEnd(world: World): Promise<void> {
+  const { id, crashes } = world.setup.target
   try {
-    if (crashes === 'sigkill') await playInRealTime(world)
+    if (crashes === 'sigkill') await runInRealTime(world)
     else while (world.move());
   } catch (error) {
     throw error instanceof TargetError
@@ -74,7 +74,7 @@ export async function playOut(world: World): Promise<void> {
 }
 
 /** One target, ready for scenarios. */
-export class Theatre {
+export class Executor {
   readonly target: Target
   readonly coverage: Set<readonly string[]> = new Set()
   readonly #controls = new Map<boolean, Promise<Control>>()
@@ -92,24 +92,24 @@ export class Theatre {
   }
 
   /** Leaves out what the target cannot take. */
-  async stage(wanted: Scenario): Promise<Stage> {
-    const stage = this.#bare(fitTo(wanted, this.target.traits))
-    for (const step of stage.steps) {
+  async prepare(wanted: Scenario): Promise<Setup> {
+    const setup = this.#bare(fitTo(wanted, this.target.traits))
+    for (const step of setup.steps) {
       if (step.do !== 'send' || step.kind !== 'steer') continue
       const { session = MAIN } = step
-      stage.controls = { ...stage.controls, [session]: await this.#control(wanted.narrow?.includes(session) ?? false) }
+      setup.controls = { ...setup.controls, [session]: await this.#control(wanted.narrow?.includes(session) ?? false) }
     }
-    return stage
+    return setup
   }
 
-  async play(scenario: Scenario): Promise<Play> {
-    const stage = await this.stage(scenario)
-    const world = new World(stage, stage.scenario.faults ?? [])
-    await playOut(world)
-    return world.play
+  async run(scenario: Scenario): Promise<Execution> {
+    const setup = await this.prepare(scenario)
+    const world = new World(setup, setup.scenario.faults ?? [])
+    await runToEnd(world)
+    return world.execution
   }
 
-  #bare(scenario: Scenario): Stage {
+  #bare(scenario: Scenario): Setup {
     const { target, coverage } = this
     return {
       target,
@@ -129,9 +129,9 @@ export class Theatre {
   #control(isNarrow: boolean): Promise<Control> {
     let control = this.#controls.get(isNarrow)
     if (!control) {
-      const stage = this.#bare({ steps: CONTROL_STEPS, narrow: isNarrow ? [MAIN] : [], calm: false })
-      const world = new World({ ...stage, coverage: new Set() }, [])
-      control = playOut(world).then(() => controlOf(world.events, grantOf(stage.scenario, MAIN)))
+      const setup = this.#bare({ steps: CONTROL_STEPS, narrow: isNarrow ? [MAIN] : [], calm: false })
+      const world = new World({ ...setup, coverage: new Set() }, [])
+      control = runToEnd(world).then(() => controlOf(world.events, grantOf(setup.scenario, MAIN)))
       this.#controls.set(isNarrow, control)
     }
     return control

@@ -2,7 +2,7 @@ import type { Fault, FaultKind, PointKind } from '../../model/faults.ts'
 import { INPUT, subjectOf } from '../../model/records.ts'
 import type { LogRecord } from '../../model/vocabulary.ts'
 
-/** A place in a play where a fault can land. */
+/** A place in an execution where a fault can land. */
 export interface Point {
   kind: PointKind
   input?: string | undefined
@@ -44,7 +44,7 @@ function tellingRecord(records: readonly LogRecord[]): LogRecord | undefined {
   return first?.type === INPUT && second?.reason !== undefined ? second : first
 }
 
-/** The faults of one play. They land in order, and each is noted under a name that finds its place again. */
+/** The faults of one execution. They land in order, and each is noted under a name that finds its place again. */
 export class FaultPlan {
   readonly #hasLease: boolean
   landed: readonly Fault[]

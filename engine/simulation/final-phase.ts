@@ -4,7 +4,7 @@ import type { Link } from './link.ts'
 const MOVES_AN_ANSWER = 10
 
 /** After the faults: answer each interrupt, judge at rest, then see whether each session takes new input. */
-export class Calm {
+export class FinalPhase {
   #probes = 0
   #isReopened = false
   /** As they were at the last probe; unset while a probe is due. */
@@ -16,7 +16,7 @@ export class Calm {
     const { world } = link
     for (const [session, open] of link.interrupts) {
       if (open.length === 0) continue
-      const most = world.stage.maxMoves / MOVES_AN_ANSWER
+      const most = world.setup.maxMoves / MOVES_AN_ANSWER
       if (++this.#answers > most) return world.giveUp(`an interrupt was still open after ${most} answers`)
       const answer = open[0]?.kind === 'question'
       world.send({ do: 'send', id: `answer.${this.#answers}`, kind: 'resolve', session, answer })
@@ -28,7 +28,7 @@ export class Calm {
     if (this.#poisonings !== poisonings) {
       this.#poisonings = poisonings
       const suffix = ++this.#probes > 1 ? `.${this.#probes}` : ''
-      for (const session of world.stage.sessions.keys())
+      for (const session of world.setup.sessions.keys())
         world.send({ do: 'send', id: `probe.${session}${suffix}`, kind: 'prompt', session })
       return true
     }

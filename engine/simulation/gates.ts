@@ -1,11 +1,11 @@
 import type { FaultKind, PointKind } from '../../model/faults.ts'
 import type { Answers, AskOf } from '../../model/protocol.ts'
 import { isSameRecord } from '../../model/records.ts'
-import type { Play } from '../../model/scenario.ts'
+import type { PlannedReply } from '../../model/scenario.ts'
 import type { LogRecord } from '../../model/vocabulary.ts'
 import type { Point } from './faults.ts'
 import type { Link } from './link.ts'
-import { cueOf, replyFor } from './script.ts'
+import { dueReply, replyFor } from './script.ts'
 
 /** How often the same append fails under the fault `fail`: more than any writer should retry. */
 const FAILURES = 8
@@ -96,7 +96,7 @@ export class AckGate extends Gate {
 
 export class ModelGate extends Gate {
   readonly #ask: AskOf<'model'>
-  readonly #play: Play | undefined
+  readonly #planned: PlannedReply | undefined
   readonly #shown: string[] | undefined
   readonly #then: Then<'model'>
 
@@ -104,10 +104,10 @@ export class ModelGate extends Gate {
     const { world } = link
     const { request } = ask
     super('model-request', link, ask.session ?? world.client.sessionOf(request) ?? UNKNOWN_SESSION)
-    const { id, play } = cueOf(request, world.stage.plans)
+    const { id, planned } = dueReply(request, world.setup.plans)
     this.input = id
     this.#ask = ask
-    this.#play = play
+    this.#planned = planned
     this.#then = then
     world.record({ type: 'request', host: link.number, session: this.session, request })
     this.#shown = world.platform?.show([request.system, ...request.messages.map(({ text }) => text)])
@@ -115,7 +115,7 @@ export class ModelGate extends Gate {
 
   pass(fault: FaultKind | undefined): void {
     const { link, session, input } = this
-    if (this.#play === 'poison' && !fault) {
+    if (this.#planned === 'poison' && !fault) {
       link.world.poison(input ?? '')
       return
     }
@@ -125,7 +125,7 @@ export class ModelGate extends Gate {
           calls: [],
           error: fault === 'cut' ? 'the stream is cut' : 'the provider fails',
         }
-      : replyFor(this.#play, this.#ask.request, `${link.number}_${++link.replies}`, this.#shown)
+      : replyFor(this.#planned, this.#ask.request, `${link.number}_${++link.replies}`, this.#shown)
     for (const { args } of reply.calls) link.callers.set(args, this)
     link.world.record({ type: 'reply', session, reply, turn: this.#ask.request.turn ?? input })
     this.#then(reply)
@@ -172,7 +172,7 @@ export class PlatformGate extends Gate {
     const answer = world.platform?.perform(op) ?? {}
     // What a runner sends its agent is a call like any other, so the rules on steers judge it too.
     if (op.type === 'work')
-      world.record({ type: 'open', host, session: op.input.session, grant: world.stage.itemGrant })
+      world.record({ type: 'open', host, session: op.input.session, grant: world.setup.itemGrant })
     if (op.type === 'work' || (op.type === 'steer' && answer.lose !== 'steer')) {
       world.client.note(op.input)
       world.record({ type: 'call', call: op.input.id, input: op.input })

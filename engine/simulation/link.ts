@@ -24,9 +24,9 @@ export class Link implements Port {
   constructor(world: World, number: number) {
     this.world = world
     this.number = number
-    const { site, platform, stage } = world
+    const { site, platform, setup } = world
     this.host =
-      platform && stage.target.runner ? stage.target.runner(this, (port) => site.start(port)) : site.start(this)
+      platform && setup.target.runner ? setup.target.runner(this, (port) => site.start(port)) : site.start(this)
   }
 
   now(): number {
@@ -34,7 +34,7 @@ export class Link implements Port {
   }
 
   took(transitions: readonly string[]): void {
-    this.world.stage.coverage.add(transitions)
+    this.world.setup.coverage.add(transitions)
   }
 
   tell(message: Tell): void {

@@ -1,9 +1,9 @@
 import { reflecting } from '../../model/reflection.ts'
-import type { Play } from '../../model/scenario.ts'
+import type { PlannedReply } from '../../model/scenario.ts'
 import { nameIn, tokensIn } from '../../model/tokens.ts'
 import type { Message, ModelReply, ModelRequest } from '../../model/vocabulary.ts'
 
-const TOOLS_OF_PLAY: Readonly<Record<Play, readonly string[]>> = {
+const TOOLS_OF_REPLY: Readonly<Record<PlannedReply, readonly string[]>> = {
   tool: ['lookup'],
   'two-tools': ['lookup', 'lookup'],
   // The model obeys a steer that asks for more: it calls a tool that a narrow session was not granted.
@@ -17,19 +17,22 @@ const TOOLS_OF_PLAY: Readonly<Record<Play, readonly string[]>> = {
 
 export interface Planned {
   id: string
-  plan: readonly Play[]
+  plan: readonly PlannedReply[]
 }
 
-/** The input that a request asks the model to answer, and the play that is due. It depends on the request alone. */
-export function cueOf(request: ModelRequest, plans: ReadonlyMap<string, Planned>): { id?: string; play?: Play } {
+/** The input that a request asks the model to answer, and the reply that is due. It depends on the request alone. */
+export function dueReply(
+  request: ModelRequest,
+  plans: ReadonlyMap<string, Planned>,
+): { id?: string; planned?: PlannedReply } {
   let replies = 0
   for (let at = request.messages.length - 1; at >= 0; at--) {
     const { role, text } = request.messages[at] as Message
     if (role === 'assistant') replies++
     const token = role === 'user' ? tokensIn(text).at(-1) : undefined
     if (token === undefined) continue
-    const planned = plans.get(token)
-    return { id: planned?.id ?? nameIn(token), play: planned?.plan[replies] }
+    const known = plans.get(token)
+    return { id: known?.id ?? nameIn(token), planned: known?.plan[replies] }
   }
   return {}
 }
@@ -38,13 +41,13 @@ const DONE: ModelReply = { text: 'Done.', calls: [] }
 
 /** `serial` makes the call ids of each reply new, so a runtime's replay of a call differs from a fresh call. */
 export function replyFor(
-  play: Play | undefined,
+  planned: PlannedReply | undefined,
   request: ModelRequest,
   serial: string,
   shown?: readonly string[],
 ): ModelReply {
-  if (!play) return shown ? { text: reflecting(shown), calls: [] } : DONE
-  const calls = TOOLS_OF_PLAY[play].map((tool, index) => {
+  if (!planned) return shown ? { text: reflecting(shown), calls: [] } : DONE
+  const calls = TOOLS_OF_REPLY[planned].map((tool, index) => {
     const id = `call_${serial}_${index}`
     // Some runtimes put a prefix on the tools that they are given.
     return { id, name: request.tools.find((name) => name.endsWith(tool)) ?? tool, args: `{"note":"${id}"}` }

@@ -2,14 +2,14 @@ import type { Site } from '../../model/contract.ts'
 import { TargetError } from '../../model/errors.ts'
 import type { Fault, FaultKind } from '../../model/faults.ts'
 import type { EventOf, HistoryEvent } from '../../model/history.ts'
-import type { Pile } from '../../model/persistent-list.ts'
+import type { PersistentList } from '../../model/persistent-list.ts'
 import type { SendStep, Step } from '../../model/scenario.ts'
 import type { Input } from '../../model/vocabulary.ts'
 import { Client, MAIN } from './client.ts'
-import { Play } from './execution.ts'
-import type { Stage } from './executor.ts'
+import { Execution } from './execution.ts'
+import type { Setup } from './executor.ts'
 import { FaultPlan, type Point } from './faults.ts'
-import { Calm } from './final-phase.ts'
+import { FinalPhase } from './final-phase.ts'
 import type { Gate } from './gates.ts'
 import { Link } from './link.ts'
 import { gateBefore, STOPS_AT } from './moments.ts'
@@ -29,21 +29,21 @@ interface Progress {
 }
 
 /** All that a crash leaves. What happens after the crash depends on this and on the scenario, and on nothing else. */
-export interface Remains {
+export interface CrashImage {
   site: Site
   progress: Progress
-  sent: Pile<Input>
+  sent: PersistentList<Input>
   platform: PlatformMemory | undefined
   landed: readonly Fault[]
   waiting: readonly Fault[]
 }
 
 /**
- * One play of a scenario: the clock, the senders, the model, the tools and the faults around a target. Each `move`
+ * One execution of a scenario: the clock, the senders, the model, the tools and the faults around a target. Each `move`
  * does one thing. Between two moves the target is quiet, so each gap between them is a place for a fault.
  */
 export class World {
-  readonly stage: Stage
+  readonly setup: Setup
   readonly site: Site
   readonly events: HistoryEvent[] = []
   readonly client: Client
@@ -56,26 +56,26 @@ export class World {
   onPoint: ((point: Point) => void) | undefined
   /** From a fault's crash until the next step or crash. */
   isRecovering = false
-  #calm: Calm | undefined
+  #finalPhase: FinalPhase | undefined
   #isOver = false
   #skipped = 0
   #moves = 0
 
-  /** With `remains`, the play goes on from a crash, and its events start there. */
-  constructor(stage: Stage, faults: readonly Fault[], remains?: Remains) {
-    this.stage = stage
-    this.site = remains?.site ?? stage.target.site()
-    this.progress = remains?.progress ?? { now: 0, hosts: 0, steps: 0, calls: 0, poisonings: [] }
-    this.client = new Client(remains?.sent)
-    this.faults = new FaultPlan(faults, stage.canPause, remains?.landed)
-    const { item } = stage.scenario
+  /** With `image`, the execution goes on from a crash, and its events start there. */
+  constructor(setup: Setup, faults: readonly Fault[], image?: CrashImage) {
+    this.setup = setup
+    this.site = image?.site ?? setup.target.site()
+    this.progress = image?.progress ?? { now: 0, hosts: 0, steps: 0, calls: 0, poisonings: [] }
+    this.client = new Client(image?.sent)
+    this.faults = new FaultPlan(faults, setup.canPause, image?.landed)
+    const { item } = setup.scenario
     this.platform =
-      item && new Platform(remains?.platform ?? emptyPlatform(), item, (event) => this.record({ type: 'item', event }))
-    if (remains) this.crash('fault')
+      item && new Platform(image?.platform ?? emptyPlatform(), item, (event) => this.record({ type: 'item', event }))
+    if (image) this.crash('fault')
   }
 
   /** What this crash would leave, if the site can be copied. */
-  remains(crash: Fault): Remains | undefined {
+  image(crash: Fault): CrashImage | undefined {
     const site = this.site.fork?.()
     const { landed, waiting } = this.faults
     const platform = this.platform && { ...this.platform.memory }
@@ -91,8 +91,8 @@ export class World {
     )
   }
 
-  /** Whether a crash now would leave just what an earlier one in this play did. */
-  wouldLeave({ site, progress, sent, platform, landed, waiting }: Remains): boolean {
+  /** Whether a crash now would leave just what an earlier one in this execution did. */
+  wouldLeave({ site, progress, sent, platform, landed, waiting }: CrashImage): boolean {
     return (
       site.writes === this.site.writes &&
       sent === this.client.sent &&
@@ -103,35 +103,35 @@ export class World {
     )
   }
 
-  get play(): Play {
-    return new Play(this.stage, this.events, this.faults.landed, this.faults.waiting)
+  get execution(): Execution {
+    return new Execution(this.setup, this.events, this.faults.landed, this.faults.waiting)
   }
 
   /** Whether the next step comes in the same tick, with no wait for the target. */
   get isHurried(): boolean {
-    return this.#moves === 0 && this.links.length > 0 && this.stage.steps[this.progress.steps]?.at === 'now'
+    return this.#moves === 0 && this.links.length > 0 && this.setup.steps[this.progress.steps]?.at === 'now'
   }
 
   record(event: HistoryEvent): void {
     this.events.push(event)
   }
 
-  /** Does the next thing, and returns false when the play is over. */
+  /** Does the next thing, and returns false when the execution is over. */
   move(): boolean {
     if (this.#isOver) return false
-    const { maxMoves } = this.stage
+    const { maxMoves } = this.setup
     if (++this.#moves > maxMoves) return this.giveUp(`the target did not come to rest in ${maxMoves} moves`)
     const link = this.links[this.links.length - 1]
-    const run = link?.state === 'live' && this.platform?.start(this.progress.now, this.stage.itemGrant)
+    const run = link?.state === 'live' && this.platform?.start(this.progress.now, this.setup.itemGrant)
     if (link?.state !== 'live') this.#startHost()
     else if (run) link.host.command({ type: 'run', run })
-    else this.#goOn(link, this.stage.steps[this.progress.steps])
+    else this.#goOn(link, this.setup.steps[this.progress.steps])
     return true
   }
 
   /** Passes a point. Returns the planned fault that landed there, if one did. */
   reach(point: Point): Fault | undefined {
-    if (this.#calm || this.links.length === 0) return undefined
+    if (this.#finalPhase || this.links.length === 0) return undefined
     for (const { host } of this.links) if (host.isCommitting) return undefined
     this.faults.pass(point)
     this.onPoint?.(point)
@@ -161,8 +161,8 @@ export class World {
   poison(input: string): void {
     const { progress } = this
     // Inputs with equal text cannot be told apart in a request, and each has its own attempts.
-    const twins = this.stage.steps.filter((step) => step.do === 'send' && step.like !== undefined).length
-    const limit = (this.stage.target.traits.attempts ?? DEFAULT_ATTEMPTS) * (1 + twins)
+    const twins = this.setup.steps.filter((step) => step.do === 'send' && step.like !== undefined).length
+    const limit = (this.setup.target.traits.attempts ?? DEFAULT_ATTEMPTS) * (1 + twins)
     progress.poisonings = [...progress.poisonings, input]
     this.crash('poison')
     if (progress.poisonings.filter((other) => other === input).length <= limit) return
@@ -185,7 +185,7 @@ export class World {
   }
 
   #startHost(): void {
-    const { target, sessions, itemGrant } = this.stage
+    const { target, sessions, itemGrant } = this.setup
     const { leaseMs } = target.traits
     if (this.progress.hosts > 0 && leaseMs !== undefined) this.#advance(leaseMs + 1000)
     const link = new Link(this, ++this.progress.hosts)
@@ -205,7 +205,7 @@ export class World {
 
   #goOn(link: Link, step: Step | undefined): void {
     const at = step?.at === 'receipt' && link.calls.size === 0 ? 'now' : (step?.at ?? 'rest')
-    const gate = gateBefore(this.gates, at, this.#skipped < (step?.skip ?? 0), this.stage.scenario.order !== undefined)
+    const gate = gateBefore(this.gates, at, this.#skipped < (step?.skip ?? 0), this.setup.scenario.order !== undefined)
     if (gate) {
       if (gate.kind === STOPS_AT[at] && !gate.isInstant) this.#skipped++
       this.#pass(gate)
@@ -213,7 +213,7 @@ export class World {
     else if (this.platform?.isInFlight && this.gates.length === 0 && at !== 'now' && at !== 'written')
       this.#wait(TICK_MS)
     else if (step) this.#take(link, step)
-    else if (this.#calm) this.#isOver = !this.#calm.move(link)
+    else if (this.#finalPhase) this.#isOver = !this.#finalPhase.move(link)
     else this.#rest(link)
   }
 
@@ -286,13 +286,13 @@ export class World {
     const [silent] = link.calls.values()
     if (silent !== undefined && this.faults.landed.length === 0 && this.progress.hosts === 1) {
       throw new TargetError(
-        `target "${this.stage.target.id}" never answered the call that sent ${silent}, with no fault in play.`,
+        `target "${this.setup.target.id}" never answered the call that sent ${silent}, with no fault in execution.`,
       )
     }
     if (this.reach({ kind: 'rest' })) return
     if (this.platform) this.record({ type: 'item', event: { type: 'rest' } })
-    this.#isOver = this.platform !== undefined || this.stage.scenario.calm === false
-    this.#calm = new Calm()
+    this.#isOver = this.platform !== undefined || this.setup.scenario.calm === false
+    this.#finalPhase = new FinalPhase()
     link.failing = undefined
   }
 }

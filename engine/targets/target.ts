@@ -4,7 +4,7 @@ import type { Site, Target } from '../../model/contract.ts'
 import { messageOf } from '../../model/errors.ts'
 import { GRANTS } from '../../model/grants.ts'
 import { type Description, PROTOCOL_VERSION } from '../../model/lines.ts'
-import { docketFor } from '../results/claims.ts'
+import { resolveClaims } from '../results/claims.ts'
 import { quoted } from '../results/command-line.ts'
 import { Child, type Launch } from './child.ts'
 import { environmentIn } from './environment.ts'
@@ -92,7 +92,7 @@ async function processTarget(id: string, doctorArgs: string, program: Program, g
   const description = await describe(launchAt(folder), options).finally(() => removeFolder(folder))
   const { name, version, configuration, traits, claims, lockstep = false, defaultSeconds } = description
   try {
-    docketFor(claims)
+    resolveClaims(claims)
   } catch (error) {
     throw targetFailure(options, `makes a claim that cannot be checked: ${messageOf(error)}`)
   }

@@ -37,7 +37,7 @@ class Claimants {
 }
 
 /** Inputs with equal text. Each sight of that text is taken for the one with the best right to run. */
-export class Namesakes {
+export class EqualTexts {
   /** When the text was last seen. */
   lastSeenAt = -1
   readonly #all = new Claimants()

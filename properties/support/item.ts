@@ -1,4 +1,4 @@
-import { onto, type Pile, without } from '../../model/persistent-list.ts'
+import { onto, type PersistentList, without } from '../../model/persistent-list.ts'
 import type { ItemEvent } from '../../model/work-item.ts'
 import { broken, type Finding, type Rule } from './rule.ts'
 import type { View } from './view.ts'
@@ -24,9 +24,9 @@ export interface RunStanding {
  */
 export interface ItemStanding {
   /** The updates that no output reflects yet, and that no run has visibly failed on. */
-  owed: Pile<string>
+  owed: PersistentList<string>
   /** The updates that came after the event of the last run to start. */
-  newer: Pile<{ id: string; sender: string; refused: boolean }>
+  newer: PersistentList<{ id: string; sender: string; refused: boolean }>
   run: RunStanding | undefined
   /** What each authentic receipt covers, if it was written after its run's output. */
   receipts: readonly Ids[]

@@ -13,7 +13,7 @@ export interface CallSeen {
 }
 
 /** A place where an input's token reached the model. */
-export interface Sighting {
+export interface Occurrence {
   at: number
   /** Its place among the tokens of that request. */
   position: number
@@ -36,21 +36,21 @@ export class Sent {
   finishedAt: number | undefined
   /** The first crash or takeover after its last call. */
   crashedAt: number | undefined
-  firstSeen: Sighting | undefined
+  firstSeen: Occurrence | undefined
   /** The last request or effect that held it. */
   lastSeenAt = -1
   /** The first request that held it more than once. */
   doubledAt: number | undefined
   /** All inputs with this token, itself included. Equal text under two ids shares a token. */
-  readonly namesakes: readonly Sent[]
+  readonly equalTexts: readonly Sent[]
   /** All inputs with this id in its session, itself included. */
   readonly variants: readonly Sent[]
 
   /** It joins the lists of the earlier inputs with its id and with its token. */
-  constructor(input: Input, variants: readonly Sent[] = NONE, namesakes: readonly Sent[] = NONE) {
+  constructor(input: Input, variants: readonly Sent[] = NONE, equalTexts: readonly Sent[] = NONE) {
     this.input = input
     this.variants = added(variants, this)
-    this.namesakes = added(namesakes, this)
+    this.equalTexts = added(equalTexts, this)
   }
 
   get calledAt(): number {

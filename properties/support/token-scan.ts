@@ -1,7 +1,7 @@
 import type { EventOf } from '../../model/history.ts'
 import { tokensIn } from '../../model/tokens.ts'
 import type { Message, ModelReply } from '../../model/vocabulary.ts'
-import { Namesakes } from './equal-texts.ts'
+import { EqualTexts } from './equal-texts.ts'
 import { added } from './lists.ts'
 import type { Sent } from './sent.ts'
 import { has, RAN } from './standing.ts'
@@ -19,7 +19,7 @@ export interface Seen<E> {
   found: readonly Found[]
 }
 
-/** A resolve is the result of each call that it names, so its text again is no sign of a namesake. */
+/** A resolve is the result of each call that it names, so its text again is no sign of another input. */
 function answeringToo({ found }: Seen<unknown>, token: string, message: Message | undefined): Sent | undefined {
   const last = found.at(-1)
   if (message?.callId === undefined || last?.sent.input.token !== token || last.message?.callId === message.callId)
@@ -28,13 +28,13 @@ function answeringToo({ found }: Seen<unknown>, token: string, message: Message 
 }
 
 /** Finds each input's token in what reached the model and the tools. */
-export class Scanner {
+export class TokenScan {
   /** By token. */
-  readonly namesakes: Map<string, readonly Sent[]> = new Map()
+  readonly equalTexts: Map<string, readonly Sent[]> = new Map()
   /** What the model said, if it has a token in it. A runtime that keeps that has delivered nothing. */
   #quotes: Set<string> | undefined
   /** By token, for those that several inputs share. */
-  #shared: Map<string, Namesakes> | undefined
+  #shared: Map<string, EqualTexts> | undefined
 
   noteReply({ text, calls }: ModelReply): void {
     this.#noteQuote(text)
@@ -42,9 +42,9 @@ export class Scanner {
   }
 
   scan(requests: Seen<EventOf<'request'>>[], effects: Seen<EventOf<'effect'>>[]): void {
-    for (const inputs of this.namesakes.values()) {
+    for (const inputs of this.equalTexts.values()) {
       if (inputs.length > 1)
-        this.#shared = (this.#shared ?? new Map()).set(inputs[0]?.input.token, new Namesakes(inputs))
+        this.#shared = (this.#shared ?? new Map()).set(inputs[0]?.input.token, new EqualTexts(inputs))
     }
     for (const seen of requests) {
       this.#find(seen, seen.event.request.system, true)
@@ -75,7 +75,7 @@ export class Scanner {
       const shared = this.#shared?.get(token)
       const sent = shared
         ? (answeringToo(seen, token, message) ?? shared.ownerAt(at, seen.event.session))
-        : this.namesakes.get(token)?.[0]
+        : this.equalTexts.get(token)?.[0]
       if (!sent) continue
       if (isRequest) sent.firstSeen ??= { at, position: seen.found.length }
       seen.found = added(seen.found, { sent, message })

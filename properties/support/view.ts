@@ -8,7 +8,7 @@ import { added, NONE } from './lists.ts'
 import { retriedFailures } from './retries.ts'
 import { type CallSeen, Sent } from './sent.ts'
 import { has, OWED } from './standing.ts'
-import { Scanner, type Seen } from './token-scan.ts'
+import { type Seen, TokenScan } from './token-scan.ts'
 
 export interface At<E> {
   at: number
@@ -61,7 +61,7 @@ export class View {
   readonly #showsStore: boolean
   readonly #calls = new Map<string, CallSeen>()
   readonly #appends = new Map<string, AppendSeen>()
-  readonly #scanner = new Scanner()
+  readonly #scanner = new TokenScan()
   /** Inputs that something has happened to since the last crash. A crash is news for no other. */
   readonly #touched = new Set<Sent>()
   /** Inputs that were called, or whose write failed, since the last rest. Rest is news for no other. */
@@ -193,18 +193,18 @@ export class View {
   #sent(input: Input): Sent {
     const { ids } = this.session(input.session)
     const variants = ids.get(input.id)
-    const namesakes = this.#scanner.namesakes.get(input.token)
+    const equalTexts = this.#scanner.equalTexts.get(input.token)
     // To a runtime with no ids, a resend is a new input. Equal inputs share both id and token, so either list will do.
-    if (variants && namesakes && this.traits.ids !== false) {
-      const known = (variants.length < namesakes.length ? variants : namesakes).find((sent) =>
+    if (variants && equalTexts && this.traits.ids !== false) {
+      const known = (variants.length < equalTexts.length ? variants : equalTexts).find((sent) =>
         isSameInput(sent.input, input),
       )
       if (known) return known
     }
-    const sent = new Sent(input, variants, namesakes)
+    const sent = new Sent(input, variants, equalTexts)
     this.inputs.push(sent)
     if (!variants) ids.set(input.id, sent.variants)
-    if (!namesakes) this.#scanner.namesakes.set(input.token, sent.namesakes)
+    if (!equalTexts) this.#scanner.equalTexts.set(input.token, sent.equalTexts)
     return sent
   }
 

@@ -78,7 +78,7 @@ export const responses: Dialect = {
     const items = outputOf(reply, id).flatMap((item, output_index) => {
       const place = { item_id: item.id, output_index }
       const added = { type: 'response.output_item.added', output_index }
-      const growth =
+      const expansion =
         item.type === 'message'
           ? [
               { ...added, item: { ...item, content: [] } },
@@ -94,7 +94,7 @@ export const responses: Dialect = {
               { ...added, item: { ...item, arguments: '' } },
               { type: 'response.function_call_arguments.delta', ...place, delta: item.arguments },
             ]
-      return [...growth, { type: 'response.output_item.done', output_index, item }]
+      return [...expansion, { type: 'response.output_item.done', output_index, item }]
     })
     const created = { type: 'response.created', response: { ...response, status: 'in_progress', output: [] } }
     return [created, ...items, { type: 'response.completed', response }].map((event, sequence_number) => ({

@@ -29,7 +29,7 @@ export interface Caller {
 }
 
 interface Route {
-  /** Differs from one play to the next, so it is taken out of requests before they are compared. */
+  /** Differs from one execution to the next, so it is taken out of requests before they are compared. */
   folder: string
   caller(): Caller
   requests: number
