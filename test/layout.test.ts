@@ -8,6 +8,9 @@ const sourcesIn = (folder) =>
     .filter((name) => name.endsWith('.ts'))
     .map((name) => join(ROOT, folder, name))
 
+const importsOf = (file) =>
+  [...readFileSync(file, 'utf8').matchAll(/'(\.[\w./-]+\.ts)'/g)].map(([, path]) => join(dirname(file), path))
+
 test.each([
   ['model', []],
   ['impl', ['model']],
@@ -16,11 +19,9 @@ test.each([
   ['reports', ['model']],
   ['engine', ['model', 'scenarios', 'properties']],
 ])('%s imports nothing of ours but %j', (folder, allowed) => {
-  const imported = sourcesIn(folder).flatMap((file) =>
-    [...readFileSync(file, 'utf8').matchAll(/'(\.[\w./-]+\.ts)'/g)].map(
-      ([, path]) => relative(ROOT, join(dirname(file), path)).split('/')[0],
-    ),
-  )
+  const imported = sourcesIn(folder)
+    .flatMap(importsOf)
+    .map((path) => relative(ROOT, path).split('/')[0])
   expect([...new Set(imported)].filter((other) => ![folder, ...allowed].includes(other))).toEqual([])
 })
 
@@ -29,4 +30,13 @@ test('the model, the runtime and the rules have no clock, chance or timer of the
     .flatMap(sourcesIn)
     .filter((file) => /Date\.now|new Date|Math\.random|setTimeout|performance\./.test(readFileSync(file, 'utf8')))
   expect(impure).toEqual([])
+})
+
+test('no file of the engine imports itself, by any way round', () => {
+  const imports = new Map(sourcesIn('engine').map((file) => [file, importsOf(file)]))
+  for (let size = 0; size !== imports.size; ) {
+    size = imports.size
+    for (const [file, others] of imports) if (!others.some((other) => imports.has(other))) imports.delete(file)
+  }
+  expect([...imports.keys()]).toEqual([])
 })

@@ -1,8 +1,9 @@
 import type { Fault, FaultKind } from '../../model/faults.ts'
 import type { HistoryEvent } from '../../model/history.ts'
 import { Execution } from '../simulation/execution.ts'
-import { runToEnd, type Setup } from '../simulation/executor.ts'
+import { runToEnd } from '../simulation/executor.ts'
 import { canLand, type Point } from '../simulation/faults.ts'
+import type { Setup } from '../simulation/setup.ts'
 import { type CrashImage, World } from '../simulation/world.ts'
 
 /** What came before a crash, up to the fault that caused it. */

@@ -2,7 +2,7 @@ import type { Fault } from '../../model/faults.ts'
 import type { History, HistoryEvent } from '../../model/history.ts'
 import type { Scenario } from '../../model/scenario.ts'
 import { View } from '../../properties/support/view.ts'
-import type { Setup } from './executor.ts'
+import type { Setup } from './setup.ts'
 
 /** A scenario that has been run to its end. */
 export class Execution {

@@ -1,34 +1,15 @@
 import type { Gates, Target } from '../../model/contract.ts'
 import { interrupted, messageOf, TargetError } from '../../model/errors.ts'
 import type { Control } from '../../model/history.ts'
-import type { Scenario, Step } from '../../model/scenario.ts'
-import type { Grant } from '../../model/vocabulary.ts'
+import type { Scenario } from '../../model/scenario.ts'
 import { fitTo } from '../../scenarios/fit.ts'
 import { grantOf, MAIN, plansOf, sessionsOf } from './client.ts'
 import { CONTROL_STEPS, controlOf } from './control.ts'
 import type { Execution } from './execution.ts'
 import { isAppend } from './moments.ts'
 import { ITEM_SESSION } from './platform.ts'
-import type { Planned } from './script.ts'
+import type { Setup } from './setup.ts'
 import { World } from './world.ts'
-
-/** What all executions of one scenario on one target share. */
-export interface Setup {
-  target: Target
-  scenario: Scenario
-  steps: readonly Step[]
-  sessions: ReadonlyMap<string, Grant>
-  /** What each run of a work item is granted. */
-  itemGrant: Grant
-  plans: ReadonlyMap<string, Planned>
-  /** Whether a second host can start beside a paused one. A platform has one run in flight, so not on a work item. */
-  canPause: boolean
-  /** A target that makes this many moves between two steps will never come to rest. */
-  maxMoves: number
-  controls: Record<string, Control> | undefined
-  coverage: Set<readonly string[]>
-  signal: AbortSignal | undefined
-}
 
 const MIN_MOVES = 2000
 const MOVES_A_TASK = 50

@@ -4,17 +4,29 @@ import { isSameRecord } from '../../model/records.ts'
 import type { PlannedReply } from '../../model/scenario.ts'
 import type { LogRecord } from '../../model/vocabulary.ts'
 import type { Point } from './faults.ts'
-import type { Link } from './link.ts'
 import { dueReply, replyFor } from './script.ts'
+import type { Surroundings } from './surroundings.ts'
 
 /** How often the same append fails under the fault `fail`: more than any writer should retry. */
 const FAILURES = 8
 export const UNKNOWN_SESSION = 'unknown'
 
+/** What a gate needs of the link to its host. */
+export interface GateLink {
+  readonly world: Surroundings
+  readonly number: number
+  state: 'live' | 'paused' | 'dead'
+  /** By a tool call's arguments: the request that the model answered with it. */
+  readonly callers: Map<string, Gate>
+  /** The append that the store keeps failing. */
+  failing: { record: LogRecord | undefined; left: number } | undefined
+  replies: number
+}
+
 /** An operation of a host that waits for the engine. To make one records its start; to pass it records its end. */
 export abstract class Gate implements Point {
   readonly kind: PointKind
-  readonly link: Link
+  readonly link: GateLink
   readonly session: string
   input: string | undefined
   records: readonly LogRecord[] | undefined
@@ -24,7 +36,7 @@ export abstract class Gate implements Point {
   /** No fault can land here, because what happens is decided already. */
   isDecided = false
 
-  constructor(kind: PointKind, link: Link, session: string) {
+  constructor(kind: PointKind, link: GateLink, session: string) {
     this.kind = kind
     this.link = link
     this.session = session
@@ -40,7 +52,7 @@ export class WriteGate extends Gate {
   isTorn = false
   readonly #then: Then<'write'>
 
-  constructor(link: Link, { write, session, records, canTear }: AskOf<'write'>, then: Then<'write'>) {
+  constructor(link: GateLink, { write, session, records, canTear }: AskOf<'write'>, then: Then<'write'>) {
     super('before-commit', link, session)
     this.append = `${link.number}.${write}`
     this.records = records
@@ -100,7 +112,7 @@ export class ModelGate extends Gate {
   readonly #shown: string[] | undefined
   readonly #then: Then<'model'>
 
-  constructor(link: Link, ask: AskOf<'model'>, then: Then<'model'>) {
+  constructor(link: GateLink, ask: AskOf<'model'>, then: Then<'model'>) {
     const { world } = link
     const { request } = ask
     super('model-request', link, ask.session ?? world.client.sessionOf(request) ?? UNKNOWN_SESSION)
@@ -134,7 +146,7 @@ export class ModelGate extends Gate {
 }
 
 /** A call that an earlier host got from the model, and that this one runs with no word of its session. */
-function sessionOfOldCall({ world }: Link, id: string): string {
+function sessionOfOldCall({ world }: GateLink, id: string): string {
   const reply = world.events.find((event) => event.type === 'reply' && event.reply.calls.some((call) => call.id === id))
   return reply?.type === 'reply' ? reply.session : UNKNOWN_SESSION
 }
@@ -142,7 +154,7 @@ function sessionOfOldCall({ world }: Link, id: string): string {
 export class ToolGate extends Gate {
   readonly #then: Then<'tool'>
 
-  constructor(link: Link, { session, effect }: AskOf<'tool'>, then: Then<'tool'>) {
+  constructor(link: GateLink, { session, effect }: AskOf<'tool'>, then: Then<'tool'>) {
     const caller = link.callers.get(effect.call.args)
     super('tool-effect', link, session ?? caller?.session ?? sessionOfOldCall(link, effect.call.id))
     this.input = caller?.input
@@ -159,7 +171,7 @@ export class PlatformGate extends Gate {
   readonly #ask: AskOf<'platform'>
   readonly #then: Then<'platform'>
 
-  constructor(link: Link, ask: AskOf<'platform'>, then: Then<'platform'>) {
+  constructor(link: GateLink, ask: AskOf<'platform'>, then: Then<'platform'>) {
     super('platform', link, UNKNOWN_SESSION)
     this.records = [{ type: ask.op.type }]
     this.#ask = ask

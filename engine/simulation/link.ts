@@ -1,11 +1,13 @@
 import type { Host, Port } from '../../model/contract.ts'
 import type { Answers, Ask, Tell } from '../../model/protocol.ts'
-import type { Interrupt, LogRecord } from '../../model/vocabulary.ts'
-import { AckGate, type Gate, ModelGate, PlatformGate, ToolGate, WriteGate } from './gates.ts'
-import type { World } from './world.ts'
+import type { Interrupt } from '../../model/vocabulary.ts'
+import { AckGate, type Gate, type GateLink, ModelGate, PlatformGate, ToolGate, WriteGate } from './gates.ts'
+import type { Surroundings } from './surroundings.ts'
+
+type World = Surroundings & { gates: Gate[] }
 
 /** The engine's end of one host's life. It records what the host says, and turns what it asks into gates. */
-export class Link implements Port {
+export class Link implements Port, GateLink {
   readonly world: World
   readonly number: number
   readonly host: Host
@@ -13,11 +15,9 @@ export class Link implements Port {
   readonly interrupts: Map<string, readonly Interrupt[]> = new Map()
   /** The calls that have no answer yet, with their inputs' ids. */
   readonly calls: Map<string, string> = new Map()
-  /** By a tool call's arguments: the request that the model answered with it. */
   readonly callers: Map<string, Gate> = new Map()
-  state: 'live' | 'paused' | 'dead' = 'live'
-  /** The append that the store keeps failing. */
-  failing: { record: LogRecord | undefined; left: number } | undefined
+  state: GateLink['state'] = 'live'
+  failing: GateLink['failing']
   replies = 0
   readonly #writes: WriteGate[] = []
 

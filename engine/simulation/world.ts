@@ -7,26 +7,19 @@ import type { SendStep, Step } from '../../model/scenario.ts'
 import type { Input } from '../../model/vocabulary.ts'
 import { Client, MAIN } from './client.ts'
 import { Execution } from './execution.ts'
-import type { Setup } from './executor.ts'
 import { FaultPlan, type Point } from './faults.ts'
 import { FinalPhase } from './final-phase.ts'
 import type { Gate } from './gates.ts'
 import { Link } from './link.ts'
 import { gateBefore, STOPS_AT } from './moments.ts'
 import { emptyPlatform, Platform, type PlatformMemory } from './platform.ts'
+import type { Setup } from './setup.ts'
 import { isShallowEqual } from './shallow.ts'
+import type { Progress, Surroundings } from './surroundings.ts'
 
 /** How far the clock moves when a run of a work item waits for nothing but time. */
 const TICK_MS = 30_000
 const DEFAULT_ATTEMPTS = 10
-
-interface Progress {
-  now: number
-  hosts: number
-  steps: number
-  calls: number
-  poisonings: readonly string[]
-}
 
 /** All that a crash leaves. What happens after the crash depends on this and on the scenario, and on nothing else. */
 export interface CrashImage {
@@ -42,7 +35,7 @@ export interface CrashImage {
  * One execution of a scenario: the clock, the senders, the model, the tools and the faults around a target. Each `move`
  * does one thing. Between two moves the target is quiet, so each gap between them is a place for a fault.
  */
-export class World {
+export class World implements Surroundings {
   readonly setup: Setup
   readonly site: Site
   readonly events: HistoryEvent[] = []
