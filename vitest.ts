@@ -22,7 +22,7 @@ export interface ConformanceOptions extends CheckOptions, LoadOptions {
 }
 
 const OPTIONS =
-  'profile rules seed runs timeMs workers shard out invocation signal onProgress env timeoutMs runner baseline regressions'.split(
+  'profile rules seed runs timeMs workers shard unseenWrites out invocation signal onProgress env timeoutMs runner baseline regressions'.split(
     ' ',
   )
 

@@ -1,3 +1,7 @@
+import { readdirSync } from 'node:fs'
+import { join } from 'node:path'
+import type { Packages } from '../engine/targets/adapter.ts'
+
 const FEATURES_OFF =
   `plugins remote_plugin plugin_sharing plugin_discovery_prefetch recommended_plugins apps tool_suggest
   statsig_gates remote_control api_key_model_discovery daemon_auto_start daemon_updates in_app_updates in_app_browser
@@ -33,3 +37,10 @@ supports_websockets = false
 request_max_retries = 0
 stream_max_retries = 0
 `
+
+/** The program itself. Its launcher costs a start of Node, and would make a full disk a fatal signal. */
+export function codexProgram(packages: Packages): string {
+  const vendor = join(packages.find(`@openai/codex-${process.platform}-${process.arch}`).folder, 'vendor')
+  const programs = readdirSync(vendor, { recursive: true, encoding: 'utf8' })
+  return join(vendor, programs.findLast((path) => path.endsWith('/codex')) ?? 'codex')
+}

@@ -3,7 +3,7 @@ import { writeFileSync } from 'node:fs'
 import { join } from 'node:path'
 import { accepted, defineAdapter, queued, rejected, TOOL_PARAMETERS } from '../engine/targets/adapter.ts'
 import { RpcError, rpcOver, spawnRuntime } from '../engine/targets/programs.ts'
-import { CODEX_ENV, codexConfig } from './codex-config.ts'
+import { CODEX_ENV, codexConfig, codexProgram } from './codex-config.ts'
 import type { Untyped } from './untyped.ts'
 
 const OUTCOMES = { completed: 'completed', interrupted: 'aborted', failed: 'failed' } as const
@@ -15,7 +15,6 @@ export default defineAdapter({
   version: { of: ['@openai/codex'] },
   configuration: 'app-server, dynamic tools, no shell, no retries; a follow-up is thread/queue/add',
   env: CODEX_ENV,
-  defaultSeconds: 300,
   traits: {
     kinds: ['prompt', 'followUp', 'steer', 'cancel'],
     steer: 'live',
@@ -34,8 +33,7 @@ export default defineAdapter({
 
   async start({ packages, dataDir, modelUrl, defaults, tool, ended, notes }) {
     writeFileSync(join(dataDir, 'config.toml'), codexConfig(modelUrl, defaults.model))
-    const launcher = join(packages.find('@openai/codex').folder, 'bin/codex.js')
-    const server = spawnRuntime(process.execPath, [launcher, 'app-server'], { CODEX_HOME: dataDir })
+    const server = spawnRuntime(codexProgram(packages), ['app-server'], { CODEX_HOME: dataDir })
     const news = new EventEmitter().setMaxListeners(0)
     const turns = new Map<string, { id: string; session: string }>()
     const turnOf = new Map<string | undefined, string>()

@@ -11,7 +11,6 @@ export default defineAdapter({
   version: { of: ['opencode-ai'] },
   configuration: 'v1 API, prompt_async; a grant is an agent, named in each message; a steer is a prompt while busy',
   env: OPENCODE_ENV,
-  defaultSeconds: 300,
   traits: {
     kinds: ['prompt', 'steer'],
     steer: 'live',

@@ -8,7 +8,6 @@ export default defineAdapter({
   version: { of: ['opencode-ai'] },
   configuration: 'v2 API; a grant is an agent; a steer has delivery "steer", all else "queue"',
   env: OPENCODE_ENV,
-  defaultSeconds: 300,
   traits: {
     kinds: ['prompt', 'followUp', 'steer'],
     steer: 'live',

@@ -1,9 +1,10 @@
+import { MemorySite } from '../engine/storage/memory.ts'
 import { type Design, reference, type Variant } from '../impl/design.ts'
 import { ReferenceHost } from '../impl/host.ts'
 import { MAX_ATTEMPTS } from '../impl/session-facts.ts'
 import { LEASE_MS, type Medium } from '../impl/stores/log-store.ts'
-import type { Host, Port, Site, Target } from '../model/contract.ts'
-import { Disk } from '../model/disk.ts'
+import type { Host, Port, Target } from '../model/contract.ts'
+import type { Disk } from '../model/disk.ts'
 import type { Traits } from '../model/vocabulary.ts'
 import { withRunner } from './with-runner.ts'
 
@@ -27,31 +28,10 @@ export const hostOf = (design: Design, medium: Medium, port: Port): Host =>
 /** A variant that replaces any other part has logic that a search of the charts would not see. */
 const PROVABLE_PARTS = ['says', 'breaks', 'inputChart', 'sessionChart', 'runner', 'recover']
 
-class DiskSite implements Site {
-  readonly #design: Design
-  readonly #disk: Disk
-
-  constructor(design: Design, disk: Disk) {
-    this.#design = design
-    this.#disk = disk
-  }
-
-  get writes(): number {
-    return this.#disk.writes
-  }
-
-  start(port: Port): Host {
-    return hostOf(this.#design, this.#design.medium(this.#disk), port)
-  }
-
-  fork(): Site {
-    return new DiskSite(this.#design, new Disk(this.#disk))
-  }
-}
-
 /** The reference runtime, or a variant of it, in this process on a disk in memory. */
 export function referenceAgent(id: string, variant: Partial<Variant> = {}): Target {
   const design = { ...reference, ...variant }
+  const startOn = (disk: Disk, port: Port): Host => hostOf(design, design.medium(disk), port)
   return {
     id,
     traits: { ...REFERENCE_TRAITS, ...variant.traits },
@@ -60,7 +40,7 @@ export function referenceAgent(id: string, variant: Partial<Variant> = {}): Targ
     runtime: { name: 'steerproof reference' },
     charts: [design.sessionChart, design.inputChart],
     provable: Object.keys(variant).every((part) => PROVABLE_PARTS.includes(part)) ? { charts: design } : undefined,
-    site: () => new DiskSite(design, new Disk()),
+    site: (from) => new MemorySite(startOn, from),
   }
 }
 

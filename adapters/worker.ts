@@ -1,5 +1,5 @@
-import type { Stats } from '../engine/results/stats.ts'
-import { type Chunk, sweepChunk } from '../engine/search/search.ts'
+import { emptyStats, type Stats } from '../engine/results/stats.ts'
+import { type Chunk, sweepHere } from '../engine/search/search.ts'
 import { Workload } from '../engine/search/workload.ts'
 import { Executor } from '../engine/simulation/executor.ts'
 import { RULES } from '../properties/index.ts'
@@ -11,13 +11,11 @@ let loaded: Promise<{ executor: Executor; workload: Workload }> | undefined
 export default async function work(chunk: Chunk): Promise<Stats> {
   loaded ??= loadTarget(chunk.target).then((target) => ({
     executor: new Executor(target),
-    workload: new Workload(target.traits, chunk.seed),
+    workload: new Workload(target, chunk.seed),
   }))
   const { executor, workload } = await loaded
-  return sweepChunk(
-    executor,
-    workload,
-    RULES.filter(({ id }) => chunk.rules.includes(id)),
-    chunk.numbers,
-  )
+  const rules = RULES.filter(({ id }) => chunk.rules.includes(id))
+  const stats = emptyStats()
+  await sweepHere({ executor, workload, rules, stats }, chunk.numbers)
+  return stats
 }

@@ -11,8 +11,8 @@ import { median, timed } from './measure.ts'
 export interface Find {
   crashPoints: number
   seconds: number
-  /** It was found on the charts' paths, which come first and are the same for each seed. */
-  isOnPaths: boolean
+  /** It was found in the suite, which comes first and is the same for each seed. */
+  isInSuite: boolean
   /** Of the shrunk counterexample, if there is one and it breaks the rule again when it is replayed. */
   steps: number | undefined
 }
@@ -22,13 +22,13 @@ export async function find(target: Target, id: string, seed: number): Promise<Fi
   const [rule] = resolveClaims([], { rules: [id] }).rules
   if (!rule) throw new Error(`no rule ${id}`)
   const executor = new Executor(target)
-  const workload = new Workload(target.traits, seed)
+  const workload = new Workload(target, seed)
   let [crashPoints, index] = [0, 0]
   const [seconds, witness] = await timed(async () => {
     let found: Witness | undefined
-    for (; index < workload.paths.length + DEFAULT_RUNS && !found; index++) {
-      const { scenario, faults } = workload.get(index)
-      await sweep(await executor.prepare(scenario), { faults }, (execution, { added }) => {
+    for (; index < workload.suite.length + DEFAULT_RUNS && !found; index++) {
+      const { scenario, ...options } = workload.get(index)
+      await sweep(await executor.prepare(scenario), options, (execution, { added }) => {
         if (added.at(-1)?.fault === 'crash') crashPoints++
         found = witnessIn(execution, rule)
         return found !== undefined
@@ -41,7 +41,7 @@ export async function find(target: Target, id: string, seed: number): Promise<Fi
   return {
     crashPoints,
     seconds,
-    isOnPaths: index <= workload.paths.length,
+    isInSuite: index <= workload.suite.length,
     steps: scenario && recurs ? stepsIn(scenario) : undefined,
   }
 }
@@ -55,7 +55,7 @@ export async function finds(): Promise<Record<string, Record<string, number>>> {
     if (!breaks) continue
     const target = await load()
     const all: Find[] = []
-    for (const seed of SEEDS) all.push(all[0]?.isOnPaths ? all[0] : await find(target, breaks, seed))
+    for (const seed of SEEDS) all.push(all[0]?.isInSuite ? all[0] : await find(target, breaks, seed))
     rows[id] = {
       foundOnSeeds: all.filter(({ steps }) => steps).length,
       medianCrashPoints: median(all.map(({ crashPoints }) => crashPoints)),

@@ -3,6 +3,7 @@ import { program } from 'commander'
 import { scratchFolder } from '../engine/targets/scratch.ts'
 import { finds } from './finds.ts'
 import { htmlGrowth, judgeGrowth, recoveryGrowth } from './growth.ts'
+import { imagesVsKills } from './images.ts'
 import { librariesVsCli, replayVsNode } from './interfaces.ts'
 import { memoryGrowth, oneMinute } from './long-checks.ts'
 import type { Measured } from './measure.ts'
@@ -23,7 +24,7 @@ const RATIOS: Record<string, (cwd: string) => Promise<Measured>> = {
 }
 
 /** These take long or need "npm run runtimes", so they are measured only by name. */
-const ON_REQUEST: typeof RATIOS = { librariesVsCli, memoryGrowth, piVsBare, langgraphVsBare }
+const ON_REQUEST: typeof RATIOS = { imagesVsKills, librariesVsCli, memoryGrowth, piVsBare, langgraphVsBare }
 
 // With this set, each start of Node reads certificates, which doubles `node -e 0` and flatters what is compared with it.
 delete process.env.NODE_EXTRA_CA_CERTS

@@ -25,15 +25,15 @@ async function ourSweep(scenarios: readonly Scenario[], stats: Stats): Promise<v
     await sweep(
       await executor.prepare(scenario),
       { faults: [] },
-      (execution, branch, isShared) => void count(stats, RULES, 0, execution, branch, isShared),
+      (execution, branch, isShared) => void count(stats, RULES, execution, branch, isShared),
     )
   }
 }
 
 export async function sweepVsStock(): Promise<Measured> {
-  const workload = new Workload(referenceTarget('reference').traits, 20_270)
+  const workload = new Workload(referenceTarget('reference'), 20_270)
   // The runner keeps its place in the chart as a number, so it cannot run on a live actor.
-  const drawn = Array.from({ length: 220 }, (_, at) => workload.get(workload.paths.length + at).scenario).filter(
+  const drawn = Array.from({ length: 220 }, (_, at) => workload.get(workload.suite.length + at).scenario).filter(
     ({ item }) => !item,
   )
   const [scenarios, others] = [drawn.slice(0, 20), drawn.slice(20)]

@@ -2,6 +2,7 @@ import fc from 'fast-check'
 import { type AnyActor, createActor } from 'xstate'
 import { referenceTarget } from '../adapters/reference.ts'
 import { count, type Stats } from '../engine/results/stats.ts'
+import { root } from '../engine/search/branch.ts'
 import { Executor } from '../engine/simulation/executor.ts'
 import type { Setup } from '../engine/simulation/setup.ts'
 import { World } from '../engine/simulation/world.ts'
@@ -87,7 +88,7 @@ export async function stockSweep(scenarios: readonly Scenario[], stats: Stats): 
             })
           }
         })
-        count(stats, RULES, 0, world.execution, { setup, ...plan })
+        count(stats, RULES, world.execution, { ...root(setup, { faults: [] }), ...plan })
       })
       await fc.assert(property, { numRuns: 1, seed: 1 })
     }

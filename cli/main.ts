@@ -48,17 +48,18 @@ const running = (command: Command): Command =>
     .option('--timeout <duration>', 'when a silent target counts as hung (default: 30s)', duration)
 
 // Each command is loaded when it is run, so a quick one does not wait for the libraries of the others.
-baselined(running(judging('check', 'sweep the crash points of generated scenarios')))
+baselined(running(judging('check', 'sweep the crash points of the suite, and then of drawn scenarios')))
   .argument('[target]', 'a name from "list targets", or an adapter file (default: reference)')
   .option('--seed <n>', 'which scenarios are drawn (default: 1)', wholeNumber(-(2 ** 31)))
-  .option('--runs <n>', 'how many are drawn, after the paths through the charts', wholeNumber(0))
+  .option('--runs <n>', 'how many are drawn, after the suite', wholeNumber(0))
   .option('--time <duration>', 'search for this long, such as 60s', duration)
+  .option('--unseen-writes', "accept a check that cannot see the target's writes")
   .option('--shard <i/n>', 'take one of n parts of the search, for "merge" to join', shard)
-  .option('--workers <n>', 'how many plays run side by side (default: one a core, up to 8)', wholeNumber(1, 256))
+  .option('--workers <n>', 'how many executions run side by side (default: one a core, up to 8)', wholeNumber(1, 256))
   .option('--out <folder>', 'where counterexamples go (default: .steerproof)')
   .action(async (name, flags) => (await import('./commands/check.ts')).run(name, flags))
 
-running(judging('replay', 'play one scenario, and print its steps'))
+running(judging('replay', 'run one scenario, and print its steps'))
   .argument('<scenario>', 'a name from "list scenarios", or a scenario file')
   .option('--history <file>', 'also write the history, as "judge" reads it')
   .option('--target <target>', 'default: the target that the file names, or else reference')
@@ -102,7 +103,7 @@ program
   .action(async (file) => (await import('./commands/init.ts')).run(file))
 
 running(program.command('doctor'))
-  .description('play a target with no faults, and say what its adapter gets wrong')
+  .description('run a target with no faults, and say what its adapter gets wrong')
   .argument('[target]', 'a name from "list targets", or an adapter file')
   .option('--json', 'print the findings as JSON')
   .action(async (name, flags) => (await import('./commands/doctor.ts')).run(name, flags))

@@ -1,6 +1,7 @@
 import type { Chart } from './chart.ts'
 import type { InputChart } from './charts/input.ts'
 import type { SessionChart } from './charts/session.ts'
+import type { FileChange } from './history.ts'
 import type { Answers, Ask, Command, Tell } from './protocol.ts'
 import type { RunnerKit } from './runner-kit.ts'
 import type { Traits } from './vocabulary.ts'
@@ -13,6 +14,20 @@ export interface Port {
   ask<A extends Ask>(ask: A, then: (answer: Answers[A['type']]) => void, isBlocking?: boolean): void
   /** For a host that the charts drive: the transitions that it has just taken. */
   took(transitions: readonly string[]): void
+  /** For a host that is traced: it has changed a file. */
+  changed?(change: TracedChange): void
+}
+
+export interface TracedChange {
+  change: FileChange
+  /** The shown write that it is a part of. */
+  write: number | undefined
+  /** The limit on the size of files under which this write is the first of its move to fail, if there is one. */
+  fullAt: number | undefined
+  /** The data with half of this write, if it can be torn. */
+  torn: (() => Snapshot) | undefined
+  /** Until this is called, the site is captured as it was before the change. */
+  apply(): void
 }
 
 /** What a host is waiting for from the engine. */
@@ -29,21 +44,56 @@ export interface Host {
   command(command: Command): void
   /** For a host that works by itself: resolves when it can do no more without the engine. */
   quiet?(gates: Gates): Promise<void>
+  /** For a host in lockstep that works between two lines: resolves when it has done so. */
+  idle?(): Promise<void>
   /** For a host that works by itself: stops it at once. */
   kill?(): void
-  /** True while the host may be in the middle of a commit, so that nobody could say what a crash left. */
+  /** True while the host may be in the middle of a commit, so that only a trace could say what a crash left. */
   isCommitting?: boolean
+}
+
+/** A site's data at one moment. */
+export interface Snapshot {
+  /** Where it must be restored, if that matters. Only one site can be open there at a time. */
+  place?: string
+  /** The memory that it takes, with the earlier snapshots of its site. */
+  bytes?: number
 }
 
 /** What outlives a host: a folder, or a disk in memory. */
 export interface Site {
   start(port: Port): Host
-  /** An independent copy, for a site that has one. With it, a sweep need not replay the steps before a crash. */
-  fork?(): Site
-  /** For a site that can be copied: a count that goes up at each change. */
-  readonly writes?: number
+  /** The very same snapshot for as long as nothing changes. Without it, a sweep runs each scenario again for each point. */
+  capture?: (() => Snapshot) | undefined
+  /** Once it is disposed of: whether its hosts would have found the same in `other` as in what it was restored from. */
+  wouldRecoverAlike?(other: Snapshot): boolean
+  /** Makes the next host find this, whatever the last ones went on to write. */
+  rollBack?(to: Snapshot): void
+  /** The hosts are quiet, and the engine is about to move. */
+  beginMove?(): void
+  /** For that move, no file can grow past this byte. */
+  fillDisk?(bytes: number): void
+  /** One of its hosts ran in a process that had an earlier life. */
+  readonly isReused?: boolean
+  /** What its hosts did that the trace does not account for. */
+  readonly untraced?: string | undefined
   /** Resolves when no host is left and the site is removed. */
-  close?(): Promise<void>
+  dispose?(): Promise<void>
+}
+
+export interface Storage {
+  /** A new site, which is empty or holds a snapshot. */
+  site(from?: Snapshot): Site
+  /** False if a site at this place would first have to wait for a process to start, and other work need not. */
+  isWarm?(place: string): boolean
+}
+
+/** Storage whose sites share processes. */
+export interface Pool extends Storage {
+  /** What has shown that a used process is not like a new one. */
+  doubt(): string | undefined
+  wasReused(): boolean
+  dispose(): Promise<void>
 }
 
 export interface Claim {
@@ -59,7 +109,7 @@ export interface Provable {
   runner?: RunnerKit
 }
 
-export interface Target {
+export interface Target extends Storage {
   id: string
   traits: Traits
   claims: readonly Claim[]
@@ -70,11 +120,16 @@ export interface Target {
   charts?: readonly Pick<Chart, 'edges' | 'outline'>[] | undefined
   /** A worker thread can load it by its id. */
   isBundled?: boolean
-  /** How long a check of a real process searches by default. */
-  defaultSeconds?: number | undefined
+  /** For a real process: other ways to run it than traced, in a new process for each life. */
+  process?: {
+    /** Why it cannot be traced here, if it cannot. */
+    noTracer: string | undefined
+    untraced: Storage
+    /** Only if a process can have several lives. */
+    pool?: ((workers: number) => Pool) | undefined
+  }
   /** A runner of ours to put in front of each host, in scenarios on a work item. */
   runner?(port: Port, startAgent: (port: Port) => Host): Host
   /** Only for a target whose admission logic is all in its charts, with the reference's actions and guards. */
   provable?: Provable | undefined
-  site(): Site
 }

@@ -4,6 +4,19 @@ export class UsageError extends Error {}
 /** The target did not work, so nothing can be said of the runtime. */
 export class TargetError extends Error {}
 
+/** The target's process has ended, given up or gone silent. After a fault, that is the runtime's answer to it. */
+export class HostFailed extends TargetError {
+  /** It ends a sentence about the target. */
+  readonly how: string
+  readonly hasDied: boolean
+
+  constructor(message: string, how: string, hasDied: boolean) {
+    super(message)
+    this.how = how
+    this.hasDied = hasDied
+  }
+}
+
 export const messageOf = (error: unknown): string => (error instanceof Error ? error.message : String(error))
 
 export const interrupted = (): TargetError => new TargetError('The run was interrupted.')

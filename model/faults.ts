@@ -5,6 +5,8 @@ export const PointKind = z.enum([
   'before-call',
   'before-commit',
   'after-commit',
+  'before-write',
+  'after-write',
   'receipt',
   'model-request',
   'model-reply',
@@ -13,6 +15,13 @@ export const PointKind = z.enum([
   'rest',
 ])
 export type PointKind = z.infer<typeof PointKind>
+
+/** A change that the trace shows. The engine learns of it afterwards, so a crash there is a roll-back. */
+export const isAtWrite = (kind: PointKind | undefined): boolean => kind === 'before-write' || kind === 'after-write'
+
+/** Whether the target waits for the engine at this kind of point, so that a SIGKILL falls exactly there. */
+export const isHeldAt = (kind: PointKind | undefined): boolean =>
+  !isAtWrite(kind) && kind !== 'receipt' && kind !== 'model-reply'
 
 export const FaultKind = z.enum(['crash', 'tear', 'fail', 'fail-once', 'cut', 'hold', 'pause'])
 export type FaultKind = z.infer<typeof FaultKind>
@@ -23,6 +32,7 @@ export const Fault = z
     at: PointKind.optional().describe('Left out: any point at which this fault can land.'),
     input: Name.optional(),
     record: Name.optional().describe('The type of a record in the append.'),
+    file: z.string().optional().describe('The file that is changed, with `*` for what differs between runs.'),
     nth: z.int().positive().optional().describe('Which of the matching points after the previous fault. Default: 1.'),
   })
   .describe('Faults land in the order in which they are listed.')

@@ -20,6 +20,14 @@ const session = Name
 const call = Name
 const append = Name
 
+export const FileChange = z.object({
+  file: z.string().describe("Under the target's scratch folder, with `*` for what differs between runs."),
+  change: z.enum(['create', 'write', 'commit', 'truncate', 'rename', 'remove']).describe('A `commit` is by SQLite.'),
+  inputs: z.array(z.string()).optional().describe('The inputs whose tokens are in the bytes.'),
+  failed: z.boolean().optional().describe('The disk was full.'),
+})
+export type FileChange = z.infer<typeof FileChange>
+
 export const HistoryEvent = z.discriminatedUnion('type', [
   message('open', 'A host opens a session. From here on it is the owner.', { host, session, grant: Grant.optional() }),
   message('call', 'A sender makes a call.', { call, input: Input, via: z.literal('offer').optional() }),
@@ -30,6 +38,10 @@ export const HistoryEvent = z.discriminatedUnion('type', [
   message('commit', 'The append is durable.', { append }),
   message('ack', 'The host learns that it is.', { append }),
   message('fail', 'The host gets an error for the append, committed or not.', { append, cause: z.string() }),
+  message('write', 'A traced process changes a file.', {
+    ...FileChange.shape,
+    append: append.optional().describe('The append that it is a part of.'),
+  }),
   message('read', 'The whole log is read.', {
     session,
     by: z.enum(['recovery', 'reader']),
@@ -43,8 +55,15 @@ export const HistoryEvent = z.discriminatedUnion('type', [
   }),
   message('effect', 'A tool has its effect.', { host, session, effect: ToolEffect }),
   message('item', 'Something happens on a work item.', { event: ItemEvent }),
-  message('fault', 'A fault lands.', { fault: Fault }),
-  message('crash', 'Every host stops at once.', { cause: z.enum(['fault', 'restart', 'poison']) }),
+  message('fault', 'A fault is injected.', {
+    fault: Fault,
+    write: FileChange.optional().describe('The change that it cuts off or tears.'),
+  }),
+  message('crash', 'Every host stops at once.', {
+    cause: z
+      .enum(['fault', 'restart', 'poison', 'error'])
+      .describe('`error`: the target ended by itself after a failed write.'),
+  }),
   message('clock', 'Time passes.', { now: z.number() }),
   message('rest', 'Faults have stopped and nothing moves: before the probes (`calm`), or after them (`end`).', {
     phase: z.enum(['calm', 'end']),

@@ -19,7 +19,6 @@ export const Description = z.object({
     .boolean()
     .optional()
     .describe('The runtime waits for nothing but the engine, and answers each `settle` at once, even in a turn.'),
-  defaultSeconds: z.number().positive().optional().describe('How long `check` takes by default. Default: 60.'),
 })
 export type Description = z.infer<typeof Description>
 

@@ -65,6 +65,12 @@ export const Result = z.object({
     .object({ index: z.int().positive(), count: z.int().positive().max(1000) })
     .refine(({ index, count }) => index <= count)
     .optional(),
+  /** The fixed scenarios, or this shard's part of them. A check passes only if they were all swept whole. */
+  suite: z.object({ version: z.int(), scenarios: z.int(), complete: z.boolean() }).optional(),
+  /** How the target's writes were seen: by its system calls, by its adapter, or not at all. */
+  writes: z.enum(['traced', 'shown', 'unseen']).optional(),
+  /** How many executions had a used process, and how many were also run in new ones; or why none could. */
+  reuse: z.object({ executions: z.int(), audits: z.int(), refuted: z.string().optional() }).optional(),
   verdict: z.enum(['pass', 'fail', 'incomplete']),
   /** Why the run is incomplete, other than by a rule's status. */
   problems: z.array(z.string()),

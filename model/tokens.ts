@@ -14,11 +14,14 @@ const NONE: readonly string[] = []
 const MAX_REMEMBERED = 4096
 const remembered = new Map<string, readonly string[]>()
 
+export const findTokens = (text: string): readonly string[] => text.match(TOKEN) ?? NONE
+
+/** The same for the texts of messages, which come again and again. */
 export function tokensIn(text: string): readonly string[] {
   let tokens = remembered.get(text)
   if (!tokens) {
     if (remembered.size >= MAX_REMEMBERED) remembered.clear()
-    tokens = text.match(TOKEN) ?? NONE
+    tokens = findTokens(text)
     remembered.set(text, tokens)
   }
   return tokens

@@ -34,10 +34,10 @@ function coverageInWords(result: Result): string {
   const others = Object.entries(landed).reduce((sum, [key, times]) => sum + (key.startsWith('crash ') ? 0 : times), 0)
   return [
     counted(scenarios, 'scenario'),
-    `${counted(crashPoints, 'crash point')} (${crashes === 'sigkill' ? 'SIGKILL' : `simulated; ${counted(result.recoveries, 'recovery', 'recoveries')} run`})`,
+    `${counted(crashPoints, 'crash point')} (${crashes === 'sigkill' ? `a real process${result.writes ? `, writes ${result.writes}` : ''}` : 'simulated'}; ${counted(result.recoveries, 'recovery', 'recoveries')} run)`,
     counted(others, 'other fault'),
     transitions && `${transitions.covered} of ${counted(transitions.total, 'transition')}`,
-    unswept > 0 && `${counted(unswept, 'point')} left unswept`,
+    unswept > 0 && `${counted(unswept, 'point')} not tested`,
   ]
     .filter(Boolean)
     .join(', ')
@@ -45,10 +45,16 @@ function coverageInWords(result: Result): string {
 
 /** How far a search went, in sentences. */
 export function extentInWords(result: Result): string[] {
-  const { command, models = [], fallbacks = {} } = result
+  const { command, models = [], fallbacks = {}, suite, reuse } = result
   const taken = Object.entries(fallbacks).map(([reason, times]) => `${reason} ${counted(times, 'time')}`)
   return [
     ...(command === 'check' ? [`Covered ${coverageInWords(result)}.`] : []),
+    ...(suite
+      ? [
+          `Suite ${suite.version}: ${counted(suite.scenarios, 'scenario')}, ${suite.complete ? 'swept whole' : 'not finished'}.`,
+        ]
+      : []),
+    ...(reuse?.refuted ? [`Each life had a new process, because ${reuse.refuted}.`] : []),
     ...models.map(
       ({ name, states, moves, bounds }) =>
         `${name}: ${counted(states, 'state')}, ${counted(moves, 'move')}. Bounds: ${bounds}.`,
@@ -58,7 +64,7 @@ export function extentInWords(result: Result): string[] {
   ]
 }
 
-export function verdictInWords({ verdict, rules, problems, command, notLanded = [] }: Result): string {
+export function verdictInWords({ verdict, rules, problems, command, notLanded = [], writes }: Result): string {
   const countOf = (test: (rule: RuleResult) => boolean): number => rules.filter(test).length
   const held = countOf(({ claimed, status }) => claimed && status === 'held')
   const broken = countOf(({ claimed, status, baseline }) => claimed && status === 'broken' && !baseline)
@@ -74,8 +80,9 @@ export function verdictInWords({ verdict, rules, problems, command, notLanded = 
         : held > 0
           ? `${counted(held, 'claimed rule')} held`
           : 'no claimed rule broke, and none was shown to hold'),
+    writes === 'unseen' && 'writes were not seen, so no crash fell between two of them',
     problems.length > 0 && 'the run did not finish its work',
-    notLanded.length > 0 && `${counted(notLanded.length, 'fault')} did not land`,
+    notLanded.length > 0 && `${counted(notLanded.length, 'fault')} could not be injected`,
     known > 0 && `${counted(known, 'rule')} in the baseline broke`,
     unclaimed > 0 && `${counted(unclaimed, 'unclaimed rule')} broke`,
   ]

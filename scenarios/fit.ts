@@ -1,3 +1,4 @@
+import { isDeepStrictEqual } from 'node:util'
 import type { PlannedReply, Scenario, Step } from '../model/scenario.ts'
 import type { Traits } from '../model/vocabulary.ts'
 
@@ -36,4 +37,17 @@ export function fitTo(scenario: Scenario, traits: Traits): Scenario {
     return step.do !== 'resend' || sent.has(step.id)
   })
   return { ...scenario, steps: steps.map((step) => fitStep(step, traits)) }
+}
+
+export const canTakeWhole = (scenario: Scenario, traits: Traits): boolean =>
+  isDeepStrictEqual(fitTo(scenario, traits), scenario) &&
+  (traits.leaseMs !== undefined || !scenario.faults?.some(({ fault }) => fault === 'pause')) &&
+  (traits.shows.includes('store') || !scenario.faults?.some(({ record }) => record))
+
+export const hasInput = ({ steps }: Scenario): boolean => steps.some((step) => 'id' in step)
+
+/** The first of each that has the same scenario. */
+export function distinct<T extends { scenario: Scenario }>(all: readonly T[]): T[] {
+  const seen = new Set<string>()
+  return all.filter(({ scenario }) => seen.size < seen.add(JSON.stringify(scenario)).size)
 }

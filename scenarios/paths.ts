@@ -7,6 +7,7 @@ import { runChart } from '../model/charts/work-item.ts'
 import type { Scenario, Step } from '../model/scenario.ts'
 import { Draft } from './draft.ts'
 import { type EventRecipes, INPUT_RECIPES, RUN_RECIPES, SESSION_RECIPES } from './event-recipes.ts'
+import { hasInput } from './fit.ts'
 
 const MAX_STATES = 10_000
 
@@ -80,22 +81,31 @@ function crowded(scenario: Scenario): Scenario[] {
   return [{ ...scenario, steps: [{ plan: ['tool'], ...first }, ...waiting, ...rest, ...again], order: 'newest-first' }]
 }
 
-/** One scenario for each edge of the charts' graphs, and a crowded one for each transition, without repeats. */
-export function pathScenarios(): Scenario[] {
+interface ChartScenarios {
+  byEdge: Scenario[]
+  byTransition: Scenario[]
+}
+
+let derived: ChartScenarios[] | undefined
+
+function fromCharts(): ChartScenarios[] {
   const charts = [
     [sessionChart, SESSION_RECIPES],
     [inputChart, INPUT_RECIPES],
     [runChart, RUN_RECIPES],
   ] as unknown as [Chart, EventRecipes][]
-  const scenarios = charts
-    .flatMap(([chart, recipes]) => {
-      const paths = chartPaths(chart)
-      const byTransition = new Map(paths.toReversed().map((path) => [path.at(-1)?.transition, path]))
-      return [
-        ...paths.map((path) => scenarioOf(path, recipes)),
-        ...[...byTransition.values()].flatMap((path) => crowded(scenarioOf(path, recipes))),
-      ]
-    })
-    .filter(({ steps }) => steps.length > 0)
-  return [...new Map(scenarios.map((scenario) => [JSON.stringify(scenario), scenario])).values()]
+  derived ??= charts.map(([chart, recipes]) => {
+    const paths = chartPaths(chart)
+    const shortest = new Map(paths.toReversed().map((path) => [path.at(-1)?.transition, path]))
+    const scenariosOf = (some: Hop[][]): Scenario[] => some.map((path) => scenarioOf(path, recipes)).filter(hasInput)
+    return { byEdge: scenariosOf(paths), byTransition: scenariosOf([...shortest.values()]) }
+  })
+  return derived
 }
+
+/** The shortest scenario for each transition of the charts. */
+export const transitionScenarios = (): Scenario[] => fromCharts().flatMap(({ byTransition }) => byTransition)
+
+/** One scenario for each edge of the charts' graphs, and a crowded one for each transition. Some are alike. */
+export const pathScenarios = (): Scenario[] =>
+  fromCharts().flatMap(({ byEdge, byTransition }) => [...byEdge, ...byTransition.flatMap(crowded)])

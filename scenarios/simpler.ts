@@ -35,6 +35,9 @@ function* simplerSteps(step: Step): Generator<Step> {
 export function* simpler(scenario: Scenario): Generator<Scenario> {
   const { steps, faults = [] } = scenario
   if (faults.length > 0) yield omit(scenario, 'faults')
+  // A real process has time for few tries, so this one is bold: the first step, and the inputs that a fault names.
+  const named = steps.filter((step, at) => at === 0 || faults.some(({ input }) => 'id' in step && step.id === input))
+  if (faults.length > 0 && named.length < steps.length - 1) yield { ...scenario, steps: named }
   for (let at = steps.length - 1; at >= 0 && steps.length > 1; at--)
     yield { ...scenario, steps: steps.toSpliced(at, 1) }
   for (let at = faults.length - 1; at >= 0 && faults.length > 1; at--)
@@ -53,16 +56,6 @@ export function* simpler(scenario: Scenario): Generator<Scenario> {
   for (const [at, step] of steps.entries()) {
     for (const candidate of simplerSteps(step)) yield { ...scenario, steps: steps.with(at, candidate) }
   }
-}
-
-/** The scenario with these inputs alone, and then also with its first step and its restarts. */
-export function cutDownTo(scenario: Scenario, ids: readonly string[]): Scenario[] {
-  const named = scenario.steps.filter((step) => 'id' in step && ids.includes(step.id))
-  const more = scenario.steps.filter((step, at) => at === 0 || step.do === 'restart' || named.includes(step))
-  const cuts = more.length > named.length ? [named, more] : [named]
-  return cuts
-    .filter(({ length }) => length > 0 && length < scenario.steps.length)
-    .map((steps) => ({ ...scenario, steps }))
 }
 
 /** Client calls and faults. */

@@ -227,7 +227,7 @@ test.each(
   await sweep(
     setup,
     { faults: [], isFewestFirst: true },
-    (played, branch) => branch.added.length > 1 || count(stats, RULES, 0, played, branch).length > 0,
+    (played, branch) => branch.added.length > 1 || count(stats, RULES, played, branch).length > 0,
   )
   expect(Object.values(stats.rules).flatMap(({ first }) => first ?? [])).toEqual([])
   expect(stats.crashPoints).toBeGreaterThan(3)

@@ -1,5 +1,7 @@
 import { type CheckOptions, check } from '../../engine/commands/check.ts'
+import type { CheckProgress } from '../../engine/search/budget.ts'
 import { compileSooner } from '../../engine/search/jit.ts'
+import { durationInWords } from '../../model/wording.ts'
 import { counted } from '../../reports/words.ts'
 import { attempt } from '../attempt.ts'
 import { type BaselineFlags, baselines } from '../baselines.ts'
@@ -11,8 +13,13 @@ export interface CheckFlags
   extends JudgingFlags,
     TargetFlags,
     BaselineFlags,
-    Pick<CheckOptions, 'seed' | 'runs' | 'workers' | 'shard' | 'out'> {
+    Pick<CheckOptions, 'seed' | 'runs' | 'workers' | 'shard' | 'out' | 'unseenWrites'> {
   time?: number
+}
+
+function progressInWords({ phase, scenarios, crashPoints, secondsLeft }: CheckProgress): string {
+  const left = secondsLeft === undefined ? '' : `, about ${durationInWords(secondsLeft)} left`
+  return `${phase}: ${counted(scenarios, 'scenario')}, ${counted(crashPoints, 'crash point')}${left}`
 }
 
 export async function run(name: string | undefined, flags: CheckFlags): Promise<void> {
@@ -28,8 +35,7 @@ export async function run(name: string | undefined, flags: CheckFlags): Promise<
       rules: flags.rule,
       invocation,
       signal,
-      onProgress: ({ scenarios, crashPoints }) =>
-        progress.show(() => `${counted(scenarios, 'scenario')}, ${counted(crashPoints, 'crash point')}`),
+      onProgress: (now) => progress.show(() => progressInWords(now)),
     }),
   ).finally(() => progress.clear())
   await finish(await applyBaselines(result), flags)

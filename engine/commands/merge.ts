@@ -24,26 +24,37 @@ function mergeRule(parts: RuleResult[]): RuleResult {
   }
 }
 
+const mergeReuse = (parts: NonNullable<Result['reuse']>[]): Result['reuse'] =>
+  parts[0] && {
+    executions: total(parts, ({ executions }) => executions),
+    audits: total(parts, ({ audits }) => audits),
+    refuted: parts.find(({ refuted }) => refuted)?.refuted,
+  }
+
 /** What shards of one search have in common. */
 const settingsOf = (result: Result): Record<string, unknown> => ({
   target: result.target,
   runtime: result.runtime,
   'steerproof version': [result.steerproof, result.ruleSet],
   seed: result.seed,
+  'suite version': result.suite?.version,
+  'view of the writes': result.writes,
   bounds: result.bounds,
   'number of shards': result.shard?.count,
   rules: result.rules.map(({ id, claimed }) => [id, claimed]),
 })
 
+/** A shard whose target never started knows nothing but that. */
+const hasSearched = ({ bounds, problems }: Result): boolean => bounds !== undefined || problems.length === 0
+
 export function merge(results: readonly Result[], names: readonly string[] = []): Result {
   const nameOf = (at: number): string => names[at] ?? `result ${at + 1}`
-  // A shard whose target never started knows nothing but that.
-  const shards = results.filter(({ rules }) => rules.length > 0)
+  const shards = results.filter(hasSearched)
   const first = shards[0] ?? results[0]
   if (!first) throw new UsageError('there is nothing to merge. Give the result of each shard.')
   const seen = new Set<number>()
   for (const [at, result] of results.entries()) {
-    if (result.rules.length === 0) continue
+    if (!hasSearched(result)) continue
     if (!result.shard) throw new UsageError(`${nameOf(at)} is not the result of a shard. Make it with "check --shard".`)
     const differing = Object.entries(settingsOf(result)).find(
       ([key, value]) => !isDeepStrictEqual(value, settingsOf(first)[key]),
@@ -76,6 +87,12 @@ export function merge(results: readonly Result[], names: readonly string[] = [])
     ...Object.fromEntries(counts),
     verdict: verdictOf(rules, problems, true),
     problems,
+    suite: first.suite && {
+      ...first.suite,
+      scenarios: total(shards, ({ suite }) => suite?.scenarios ?? 0),
+      complete: absent.length === 0 && shards.every(({ suite }) => suite?.complete),
+    },
+    reuse: mergeReuse(shards.flatMap(({ reuse }) => reuse ?? [])),
     landed: addCounts(shards.map(({ landed }) => landed)),
     fallbacks: first.fallbacks && addCounts(shards.map(({ fallbacks }) => fallbacks)),
     transitions: first.transitions && {

@@ -27,7 +27,7 @@ export async function replay(target: Target, scenario: Scenario, options: Replay
     const executor = new Executor(target)
     const execution = await executor.run(scenario)
     options.onHistory?.(execution.history)
-    const breaks = count(stats, rules, 0, execution)
+    const breaks = count(stats, rules, execution)
     const notPlayed = scenario.steps.flatMap((step, at) =>
       canTake(step, target.traits) ? [] : [`step ${at + 1} (${step.do === 'send' ? step.kind : step.do})`],
     )

@@ -73,7 +73,7 @@ export async function prove(target: Target, options: ProveOptions = {}): Promise
       if (!trace || seen.first) continue
       const scenario = space.scenarioFor(trace.moves)
       const witness = witnessIn(await new Executor(target).run(scenario), rule)
-      seen.first = { index: 0, scenario, message: witness?.finding.message ?? trace.fails, isUnconfirmed: !witness }
+      seen.first = { index: 0, message: witness?.finding.message ?? trace.fails, isUnconfirmed: !witness }
       if (witness) counterexamples.set(rule.id, await counterexampleOf(rule.id, witness, out, invocation))
     }
     if (!stopped) continue

@@ -1,23 +1,37 @@
-import type { Fault } from '../../model/faults.ts'
+import { TargetError } from '../../model/errors.ts'
+import { type Fault, isHeldAt } from '../../model/faults.ts'
 import type { Scenario } from '../../model/scenario.ts'
 import type { Break, Finding, Rule } from '../../properties/support/rule.ts'
 import type { View } from '../../properties/support/view.ts'
-import type { Branch } from '../search/sweep.ts'
+import type { Branch } from '../search/branch.ts'
 import type { Execution } from '../simulation/execution.ts'
+
+interface Candidate {
+  index: number
+  scenario: Scenario
+}
+
+const MAX_CANDIDATES = 4
 
 export interface RuleStats {
   reached: number
   reachedWithCrash: number
   /** The break in the lowest-numbered scenario, so that the order of the work does not change what is reported. */
-  first?: { index: number; scenario: Scenario | undefined; message: string; isUnconfirmed?: boolean }
+  first?: { index: number; message: string; isUnconfirmed?: boolean }
+  /** Scenarios that broke it, the best to confirm first. */
+  candidates?: Candidate[]
 }
 
 /** What a search has seen. It is plain data, and two add up. */
 export interface Stats {
   scenarios: number
   crashPoints: number
+  /** How many times the target was run. */
+  executions: number
   /** Those of them that were judged with the recovery from an earlier point, which left the same behind. */
   shared: number
+  /** Histories that end early, because the target did not come to rest. */
+  cutShort: number
   landed: Record<string, number>
   fallbacks: Record<string, number>
   missed: number
@@ -30,7 +44,9 @@ export interface Stats {
 export const emptyStats = (): Stats => ({
   scenarios: 0,
   crashPoints: 0,
+  executions: 0,
   shared: 0,
+  cutShort: 0,
   landed: {},
   fallbacks: {},
   missed: 0,
@@ -49,6 +65,21 @@ function ruleStats({ rules }: Stats, id: string): RuleStats {
   return rules[id]
 }
 
+/** Few faults make a short story, a plain crash a strong one, and a point where the target is held allows a real kill. */
+const costOf = ({ scenario: { faults = [] } }: Candidate): number =>
+  faults.reduce((sum, { fault, at }) => sum + 4 + (fault === 'crash' ? 0 : 2) + (isHeldAt(at) ? 0 : 1), 0)
+
+function addCandidates(seen: RuleStats, more: readonly Candidate[]): void {
+  const all = [...(seen.candidates ?? []), ...more].sort((a, b) => a.index - b.index || costOf(a) - costOf(b))
+  seen.candidates = all.slice(0, MAX_CANDIDATES)
+}
+
+/** A target's failure is a problem of the run. Any other error is thrown again. */
+export function noteFailure({ problems }: Stats, error: unknown): undefined {
+  if (!(error instanceof TargetError)) throw error
+  if (!problems.includes(error.message)) problems.push(error.message)
+}
+
 /** A key that is made anew must be hashed anew, which costs as much as a rule does. */
 const KEYS = new Map<string, Map<string | undefined, string>>()
 
@@ -64,23 +95,24 @@ function countFault(stats: Stats, { fault, at }: Fault): void {
 export function count(
   stats: Stats,
   rules: readonly Rule[],
-  index: number,
   execution: Execution,
   branch?: Branch,
   isShared = false,
 ): Breaks {
   const { landed, waiting } = execution
+  if (!isShared) stats.executions++
   if (branch?.added.length) {
     const fault = landed[branch.depth - 1]
     if (fault) countFault(stats, fault)
     else stats.missed++
-    if (isShared) stats.shared++
+    if (isShared && fault?.fault === 'crash') stats.shared++
   } else {
     stats.scenarios++
     stats.missed += waiting.length
     for (const fault of landed) countFault(stats, fault)
   }
   const { view } = execution
+  if (view.restless) stats.cutShort++
   for (const { event } of view.item) {
     if (event.type === 'fallback') stats.fallbacks[event.reason] = (stats.fallbacks[event.reason] ?? 0) + 1
   }
@@ -89,7 +121,7 @@ export function count(
     rules,
     view,
     landed.some(({ fault }) => fault === 'crash'),
-    index,
+    branch?.options.index,
     execution,
   )
 }
@@ -111,24 +143,27 @@ export function countFindings(
     if (hasCrash) seen.reachedWithCrash++
     if (!isBreak(finding)) continue
     breaks.push([rule.id, finding])
-    if (index < (seen.first?.index ?? Number.POSITIVE_INFINITY))
-      seen.first = { index, scenario: execution?.scenarioAsRun, message: finding.message }
+    if (index < (seen.first?.index ?? Number.POSITIVE_INFINITY)) seen.first = { index, message: finding.message }
+    if (execution && index <= (seen.candidates?.[MAX_CANDIDATES - 1]?.index ?? index))
+      addCandidates(seen, [{ index, scenario: execution.scenarioAsRun }])
   }
   return breaks
 }
 
 export function addStats(sum: Stats, part: Stats): Stats {
-  for (const key of ['scenarios', 'crashPoints', 'shared', 'missed', 'unswept'] as const) sum[key] += part[key]
+  for (const key of ['scenarios', 'crashPoints', 'executions', 'shared', 'cutShort', 'missed', 'unswept'] as const)
+    sum[key] += part[key]
   for (const counts of ['landed', 'fallbacks'] as const) {
     for (const [key, times] of Object.entries(part[counts])) sum[counts][key] = (sum[counts][key] ?? 0) + times
   }
   sum.transitions = [...new Set([...sum.transitions, ...part.transitions])]
   sum.problems = [...new Set([...sum.problems, ...part.problems])]
-  for (const [id, { reached, reachedWithCrash, first }] of Object.entries(part.rules)) {
+  for (const [id, { reached, reachedWithCrash, first, candidates }] of Object.entries(part.rules)) {
     const seen = ruleStats(sum, id)
     seen.reached += reached
     seen.reachedWithCrash += reachedWithCrash
     if (first && first.index < (seen.first?.index ?? Number.POSITIVE_INFINITY)) seen.first = first
+    if (candidates) addCandidates(seen, candidates)
   }
   return sum
 }

@@ -1,5 +1,5 @@
 import type { Fault } from '../../model/faults.ts'
-import type { EventOf, HistoryEvent } from '../../model/history.ts'
+import type { EventOf, FileChange, HistoryEvent } from '../../model/history.ts'
 import { subjectOf } from '../../model/records.ts'
 import { namesIn } from '../../model/reflection.ts'
 import type { StoryLine } from '../../model/result.ts'
@@ -11,6 +11,7 @@ const MAX_NAMED = 8
 /** Of a longer history, only the events around those that a rule cites are told. */
 const MAX_TOLD = 2000
 const CONTEXT = 6
+const LAST_WRITES = 3
 
 /** A long list keeps its end, which is what is new. */
 const listed = (items: readonly string[], between = ', '): string =>
@@ -48,7 +49,19 @@ function callInWords({ input, via }: EventOf<'call'>, isRepeat: boolean): string
     .join('')
 }
 
-export function faultInWords({ fault, at, input, record }: Fault): string {
+const CHANGES: Record<FileChange['change'], string> = {
+  create: 'creation of',
+  write: 'write to',
+  commit: 'commit to',
+  truncate: 'truncation of',
+  rename: 'rename to',
+  remove: 'removal of',
+}
+
+const changeInWords = ({ change, file, inputs = [] }: FileChange): string =>
+  `${CHANGES[change]} ${file}${inputs.length > 0 ? `, which holds ${listed(inputs)}` : ''}`
+
+export function faultInWords({ fault, at, input, record, file }: Fault, write?: FileChange): string {
   if (at === 'platform' && fault === 'crash') return `CRASH before the run's next call to the platform: ${record}`
   const append = `the append of ${record ?? 'a record'}${input ? ` for ${input}` : ''}`
   const of = input ? ` for ${input}` : ''
@@ -56,6 +69,8 @@ export function faultInWords({ fault, at, input, record }: Fault): string {
     'before-call': `before ${input ? `${input} is sent` : 'the next step'}`,
     'before-commit': `before ${append} is committed`,
     'after-commit': `after ${append} is committed, before the host knows`,
+    'before-write': `${fault === 'crash' ? 'before' : 'in'} a ${write ? changeInWords(write) : `write to ${file}`}`,
+    'after-write': `right after that change to ${file}`,
     receipt: `right after the receipt${of}`,
     'model-request': `while the model has the request${of}`,
     'model-reply': `right after the model's reply${of}`,
@@ -67,13 +82,19 @@ export function faultInWords({ fault, at, input, record }: Fault): string {
   const what = {
     crash: 'CRASH',
     tear: 'TORN WRITE',
-    fail: 'ERROR',
+    fail: at === 'before-write' ? 'DISK FULL' : 'ERROR',
     'fail-once': 'ERROR, once,',
     cut: 'STREAM CUT',
     hold: 'HELD',
     pause: 'HOST PAUSED',
   }
   return `${what[fault]} ${place}`
+}
+
+const CAUSES = {
+  poison: 'the input kills its host',
+  restart: 'RESTART',
+  error: 'the host stops after the failed write',
 }
 
 type Line = [StoryLine['lane'], string] | undefined
@@ -114,6 +135,8 @@ class Narrator {
         return ['store', `committed: ${recordsInWords(this.#appends.get(event.append) ?? [])}`]
       case 'fail':
         return ['store', `append failed (${event.cause}): ${recordsInWords(this.#appends.get(event.append) ?? [])}`]
+      case 'write':
+        return ['store', `${event.failed ? 'failed ' : ''}${changeInWords(event)}`]
       case 'read': {
         const isReader = event.by === 'reader'
         const shown = isReader ? event.records.filter(({ inputId }) => inputId) : event.records
@@ -137,11 +160,9 @@ class Narrator {
         return text ? ['platform', text] : undefined
       }
       case 'fault':
-        return ['fault', faultInWords(event.fault)]
+        return ['fault', faultInWords(event.fault, event.write)]
       case 'crash':
-        return event.cause === 'fault'
-          ? undefined
-          : ['fault', event.cause === 'poison' ? 'the input kills its host' : 'RESTART']
+        return event.cause === 'fault' ? undefined : ['fault', CAUSES[event.cause]]
       case 'clock':
         return next?.type === 'open' ? undefined : ['host', `the clock moves to ${event.now / 1000} s`]
       case 'rest':
@@ -154,21 +175,42 @@ class Narrator {
   }
 }
 
+/** A runtime can write hundreds of times. These are told: the first to hold each input, and the last few before a crash. */
+function tellingWrites(events: readonly HistoryEvent[]): Set<number> {
+  const told = new Set<number>()
+  const stored = new Set<string>()
+  const writes: number[] = []
+  for (const [at, event] of events.entries()) {
+    if (event.type === 'fault' || event.type === 'crash')
+      for (const last of writes.splice(0).slice(-LAST_WRITES)) told.add(last)
+    if (event.type !== 'write') continue
+    writes.push(at)
+    const news = (event.inputs ?? []).map((input) => `${input} ${event.file}`).filter((key) => !stored.has(key))
+    for (const key of news) stored.add(key)
+    if (news.length > 0 || event.failed) told.add(at)
+  }
+  return told
+}
+
 /** A history in words. `cited` maps an event's position to the rules whose break it shows. */
 export function storyOf(events: readonly HistoryEvent[], cited: ReadonlyMap<number, string[]>): StoryLine[] {
   const narrator = new Narrator()
+  const writes = tellingWrites(events)
   const isItem = events.some(({ type }) => type === 'item')
   const near = new Set(
     [...cited.keys()].flatMap((at) => Array.from({ length: 2 * CONTEXT + 1 }, (_, step) => at - CONTEXT + step)),
   )
-  const isLong = events.length > MAX_TOLD
+  const isLong = events.reduce((sum, { type }) => sum + Number(type !== 'write'), 0) > MAX_TOLD
   function linesFor(event: HistoryEvent, at: number): StoryLine[] {
     // On a work item the agent's own appends are beside the point, unless a rule cites them.
     if (isItem && event.type === 'commit' && !cited.has(at)) return []
+    if (event.type === 'write' && !writes.has(at)) return []
     if (isLong && !near.has(at))
       return near.has(at - 1) || at === 0 ? [{ lane: 'host', text: 'events are left out here' }] : []
     const shows = cited.get(at)
-    const line = narrator.line(event, events[at + 1], shows !== undefined)
+    let next = at + 1
+    while (event.type === 'append' && events[next]?.type === 'write') next++
+    const line = narrator.line(event, events[next], shows !== undefined)
     if (line) return [{ lane: line[0], text: line[1], ...(shows && { shows }) }]
     return shows && event.type === 'crash' ? [{ lane: 'host', text: 'the host is gone', shows }] : []
   }

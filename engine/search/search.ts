@@ -1,22 +1,19 @@
-import { setImmediate as nextTick } from 'node:timers/promises'
 import pMap from 'p-map'
-import { TargetError } from '../../model/errors.ts'
 import type { Rule } from '../../properties/support/rule.ts'
-import { addStats, count, emptyStats, type Stats } from '../results/stats.ts'
+import { addStats, count, noteFailure, type Stats } from '../results/stats.ts'
 import type { Executor } from '../simulation/executor.ts'
-import { sweep } from './sweep.ts'
+import { type Branch, root } from './branch.ts'
+import { type Schedule, sweepAll } from './sweep.ts'
 import type { Workload } from './workload.ts'
 
-/** One search: what to play, what to judge, and where to count. */
-export interface Search {
+/** One search: what to run, what to judge, and where to count. */
+export interface Search extends Pick<Schedule, 'workers' | 'isOver' | 'expand'> {
   executor: Executor
   workload: Workload
   rules: readonly Rule[]
   stats: Stats
-  workers: number
-  /** Asked between plays. */
-  isOver(): boolean
-  onProgress(): void
+  /** `waiting` is the number of executions that the scenarios begun so far still need. */
+  onProgress?(waiting: number): void
 }
 
 /** A piece of a search, as plain data for a worker thread. */
@@ -29,28 +26,26 @@ export interface Chunk {
 
 const CHUNK_SCENARIOS = 8
 
-export async function sweepChunk(
-  executor: Executor,
-  workload: Workload,
-  rules: readonly Rule[],
-  numbers: readonly number[],
-): Promise<Stats> {
-  const stats = emptyStats()
-  try {
+/** Sweeps these scenarios in this thread. A target's failure ends the search, and is noted as a problem. */
+export async function sweepHere(search: Search, numbers: Iterable<number>): Promise<void> {
+  const { executor, workload, rules, stats } = search
+  function* roots(): Generator<Promise<Branch>> {
     for (const index of numbers) {
-      const { scenario, faults } = workload.get(index)
-      await sweep(
-        await executor.prepare(scenario),
-        { faults },
-        (execution, branch, isShared) => void count(stats, rules, index, execution, branch, isShared),
-      )
+      const { scenario, ...options } = workload.get(index)
+      yield executor.prepare(scenario).then((setup) => root(setup, { ...options, index }))
     }
+  }
+  const { unswept } = stats
+  function onProgress(waiting: readonly Branch[]): void {
+    stats.unswept = waiting.reduce((sum, { pasts }) => sum + (pasts?.length ?? 1), unswept)
+    search.onProgress?.(waiting.length)
+  }
+  try {
+    await sweepAll(roots(), { ...search, onProgress }, (...visited) => void count(stats, rules, ...visited))
   } catch (error) {
-    if (!(error instanceof TargetError)) throw error
-    stats.problems.push(error.message)
+    noteFailure(stats, error)
   }
   stats.transitions = executor.taken
-  return stats
 }
 
 function* chunksOf(numbers: Iterable<number>, isOver: () => boolean): Generator<number[]> {
@@ -64,30 +59,35 @@ function* chunksOf(numbers: Iterable<number>, isOver: () => boolean): Generator<
   if (chunk.length > 0) yield chunk
 }
 
-/** Sweeps each of these scenarios whole. Tallies add up in any order, so the workers do not change the result. */
-export async function sweepWorkload(
-  { executor, workload, rules, stats, workers, isOver, onProgress }: Search,
-  numbers: Iterable<number>,
-): Promise<void> {
-  const { id, isBundled } = executor.target
-  const pool = workers > 1 && isBundled ? await (await import('./pool.ts')).startPool(workers) : undefined
-  const task = { target: id, seed: workload.seed, rules: rules.map((rule) => rule.id) }
+/** Stats add up in any order, so the threads do not change the result. */
+async function sweepInThreads(search: Search, numbers: Iterable<number>, threads: number): Promise<void> {
+  const { executor, workload, rules, stats } = search
+  const { target, signal } = executor
+  const pool = await (await import('./threads.ts')).startThreads(threads)
+  const task = { target: target.id, seed: workload.seed, rules: rules.map((rule) => rule.id) }
   try {
     await pMap(
-      chunksOf(numbers, () => isOver() || stats.problems.length > 0),
+      chunksOf(numbers, () => search.isOver?.() || stats.problems.length > 0),
       async (chunk) => {
-        addStats(
-          stats,
-          await (pool?.run({ ...task, numbers: chunk } satisfies Chunk) ??
-            sweepChunk(executor, workload, rules, chunk)),
-        )
-        onProgress()
-        await nextTick()
+        addStats(stats, await pool.run({ ...task, numbers: chunk } satisfies Chunk))
+        search.onProgress?.(0)
       },
-      // A second chunk waits for each worker, so that none is idle while this thread counts.
-      { concurrency: pool ? workers * 2 : 1 },
+      // A second chunk waits for each thread, so that none is idle while this one counts.
+      { concurrency: threads * 2, signal },
     )
+  } catch (error) {
+    if (!signal?.aborted) throw error
   } finally {
-    await pool?.destroy()
+    await pool.destroy()
   }
+}
+
+/** Sweeps each of these scenarios whole, until the search is over. */
+export function sweepWorkload(search: Search, numbers: Iterable<number>): Promise<void> {
+  const { crashes, isBundled } = search.executor.target
+  const { workers = 1 } = search
+  if (crashes === 'sigkill') return sweepHere(search, numbers)
+  return workers > 1 && isBundled
+    ? sweepInThreads(search, numbers, workers)
+    : sweepHere({ ...search, workers: 1 }, numbers)
 }

@@ -1,134 +1,75 @@
-import type { Fault, FaultKind } from '../../model/faults.ts'
-import type { HistoryEvent } from '../../model/history.ts'
-import { Execution } from '../simulation/execution.ts'
-import { runToEnd } from '../simulation/executor.ts'
-import { canLand, type Point } from '../simulation/faults.ts'
+import { setImmediate as nextTick } from 'node:timers/promises'
+import type { Execution } from '../simulation/execution.ts'
 import type { Setup } from '../simulation/setup.ts'
-import { type CrashImage, World } from '../simulation/world.ts'
+import { type Branch, type Expansion, expand, root, type SweepOptions } from './branch.ts'
+import { Frontier } from './frontier.ts'
 
-/** What came before a crash, up to the fault that caused it. */
-interface Past {
-  events: readonly HistoryEvent[]
-  landed: readonly Fault[]
+/** A simulated execution never waits, so the sweep stops this often to hear signals and timers. */
+const YIELD_MS = 50
+
+/** Returns true to end the sweep. `isShared`: this execution has the recovery of the one before it. */
+export type Visit = (execution: Execution, branch: Branch, isShared: boolean) => boolean | undefined
+
+export interface Schedule {
+  /** How many executions run side by side. Default: 1. */
+  workers?: number
+  isFewestFirst?: boolean
+  /** Asked between executions. */
+  isOver?(): boolean
+  /** Runs a branch. Default: `expand`. */
+  expand?(branch: Branch): Promise<Expansion>
+  /** Called now and then, and at the end, with the branches that are still to be run. */
+  onProgress?(waiting: readonly Branch[]): void
 }
 
-/** A play that is still to be made: a scenario, or a scenario with one or two faults of the sweep's. */
-export interface Branch {
-  setup: Setup
-  /** The sweep's own faults. A second one is a crash during the recovery from the first. */
-  added: readonly Fault[]
-  /** How many faults have landed once the sweep's last has. */
-  depth: number
-  /** The faults that are still to land when the play begins. */
-  faults: readonly Fault[]
-  /** If the play begins at its crash: what the crash left, and the past of each point at which it would leave that. */
-  image?: CrashImage
-  pasts?: Past[]
-}
+/** Runs each root, and then its scenario once more for each distinct crash image and each other fault. */
+export async function sweepAll(roots: Iterator<Promise<Branch>>, schedule: Schedule, visit: Visit): Promise<void> {
+  const { workers = 1, isFewestFirst = false, isOver, onProgress } = schedule
+  const frontier = new Frontier(isFewestFirst)
+  const running = new Set<Promise<void>>()
+  let isStopped = false
+  let yieldedAt = performance.now()
 
-export interface SweepOptions {
-  /** What to try at each append, model request and tool effect, besides a crash. */
-  faults: readonly FaultKind[]
-  /** Replay from the start for each point, even where the world could be copied. */
-  plain?: boolean
-}
-
-export const root = (setup: Setup): Branch => ({ setup, added: [], depth: 0, faults: setup.scenario.faults ?? [] })
-
-const NO_PAST: Past[] = [{ events: [], landed: [] }]
-
-/** One branch while it is played. Each point that it passes gives a shoot, or shares the last one's recovery. */
-class Expansion {
-  readonly world: World
-  readonly children: Branch[] = []
-  readonly #branch: Branch
-  readonly #options: SweepOptions
-  #lastCrash: Branch | undefined
-
-  constructor(branch: Branch, options: SweepOptions) {
-    this.world = new World(branch.setup, branch.faults, branch.image)
-    this.#branch = branch
-    this.#options = options
-    if (branch.added.length < 2) this.world.onPoint = this.#atPoint.bind(this)
-  }
-
-  /** Points share a recovery, but each is judged on a whole history of its own. */
-  get executions(): Execution[] {
-    const { world } = this
-    if (!this.#branch.pasts) return [world.execution]
-    return this.#branch.pasts.map(
-      (past) =>
-        new Execution(world.setup, past.events.concat(world.events), this.#landedAfter(past), world.faults.waiting),
-    )
-  }
-
-  #landedAfter(past: Past): readonly Fault[] {
-    const { landed } = this.world.faults
-    return landed.length === past.landed.length ? past.landed : past.landed.concat(landed.slice(past.landed.length))
-  }
-
-  #atPoint(point: Point): void {
-    const { added, depth, setup } = this.#branch
-    // A simulated host does nothing between a receipt or a reply and its next gate, so the gate stands for both.
-    if (point.isInstant && setup.target.crashes === 'simulated') return
-    const { faults, isRecovering } = this.world
-    if (added.length > 0 && !(isRecovering && faults.landed.length === depth)) return
-    this.#crashAt(faults.name('crash', point))
-    if (added.length > 0) return
-    for (const kind of this.#options.faults)
-      if (canLand(kind, point, setup.canPause)) this.#child(faults.name(kind, point))
-  }
-
-  #child(fault: Fault, image?: CrashImage): Branch {
-    const { setup, added } = this.#branch
-    const { landed, waiting } = this.world.faults
-    const faults = image ? waiting : [...landed, fault, ...waiting]
-    const child = { setup, added: [...added, fault], depth: landed.length + 1, faults, image, pasts: image && [] }
-    this.children.push(child)
-    return child
-  }
-
-  #crashAt(fault: Fault): void {
-    const { world } = this
-    const last = this.#lastCrash
-    const child =
-      last?.image && world.wouldLeave(last.image)
-        ? last
-        : this.#child(fault, this.#options.plain ? undefined : world.image(fault))
-    this.#lastCrash = child
-    for (const past of this.#branch.pasts ?? NO_PAST) {
-      child.pasts?.push({
-        events: past.events.concat(world.events, { type: 'fault', fault }),
-        landed: [...this.#landedAfter(past), fault],
-      })
+  async function run(next: Branch | Promise<Branch>): Promise<void> {
+    const branch = next instanceof Promise ? await next : next
+    const expansion = await (schedule.expand ?? expand)(branch)
+    frontier.add(expansion.children)
+    let isShared = false
+    for (const each of [branch, ...frontier.takeAlike(branch, expansion.site)]) {
+      for (const execution of expansion.executionsOf(each)) {
+        isStopped ||= visit(execution, each, isShared) === true
+        isShared = true
+      }
     }
+    frontier.release(branch)
+  }
+
+  try {
+    while (!isStopped && !isOver?.()) {
+      const next =
+        running.size < workers &&
+        (frontier.takeFree() ?? (frontier.hasRoom ? roots.next().value : undefined) ?? frontier.takePlaced())
+      if (next && workers === 1) await run(next)
+      else if (next) {
+        const done: Promise<void> = run(next).then(() => void running.delete(done))
+        // It is awaited below, or when the sweep ends.
+        done.catch(() => {})
+        running.add(done)
+      } else if (running.size > 0) await Promise.race(running)
+      else break
+      if (performance.now() - yieldedAt < YIELD_MS) continue
+      onProgress?.(frontier.waiting)
+      await nextTick()
+      yieldedAt = performance.now()
+    }
+    await Promise.all(running)
+  } finally {
+    await Promise.allSettled(running)
+    onProgress?.(frontier.waiting)
   }
 }
 
-/** Plays a branch, and returns a play for each point that it stands for, and a branch for the points that it passed. */
-export async function expand(
-  branch: Branch,
-  options: SweepOptions,
-): Promise<{ executions: Execution[]; children: Branch[] }> {
-  const expansion = new Expansion(branch, options)
-  await runToEnd(expansion.world)
-  return { executions: expansion.executions, children: expansion.children }
-}
-
-/**
- * Plays a scenario, then once more for each of its points. `visit` returns true to end the sweep early. It goes depth
- * first, so that little is alive at a time; with `isFewestFirst`, plays with fewer faults come first.
- */
-export async function sweep(
-  setup: Setup,
-  options: SweepOptions & { isFewestFirst?: boolean },
-  visit: (execution: Execution, branch: Branch, isShared: boolean) => boolean | undefined,
-): Promise<void> {
-  const branches = [root(setup)]
-  for (let branch = branches.pop(); branch; branch = branches.pop()) {
-    const { executions, children } = await expand(branch, options)
-    for (const execution of executions) if (visit(execution, branch, execution !== executions[0])) return
-    if (options.isFewestFirst) branches.unshift(...children.reverse())
-    else branches.push(...children.reverse())
-  }
+/** The sweep of one scenario. */
+export async function sweep(setup: Setup, options: SweepOptions & Schedule, visit: Visit): Promise<void> {
+  await sweepAll([Promise.resolve(root(setup, options))].values(), options, visit)
 }

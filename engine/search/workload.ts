@@ -1,39 +1,50 @@
 import fc from 'fast-check'
+import type { Target } from '../../model/contract.ts'
 import type { FaultKind } from '../../model/faults.ts'
 import type { Scenario } from '../../model/scenario.ts'
-import type { Traits } from '../../model/vocabulary.ts'
 import { ScenarioArbitrary } from '../../scenarios/arbitrary.ts'
-import { fitTo } from '../../scenarios/fit.ts'
+import { distinct, fitTo, hasInput } from '../../scenarios/fit.ts'
 import { pathScenarios } from '../../scenarios/paths.ts'
+import { suiteFor } from '../../scenarios/suite.ts'
+import type { SweepOptions } from './branch.ts'
 
 export const DEFAULT_RUNS = 800
 
-export interface Task {
+export interface Task extends SweepOptions {
   scenario: Scenario
-  /** What its sweep tries at each point, besides a crash. */
-  faults: readonly FaultKind[]
 }
 
-/** The scenarios of a search, numbered: the paths through the charts, then as many drawn ones as are asked for. */
-export class Workload {
-  readonly paths: readonly Scenario[]
-  readonly #arbitrary: ScenarioArbitrary
-  readonly seed: number
+const ALL_FAULTS: readonly FaultKind[] = ['fail', 'fail-once', 'cut', 'hold', 'tear', 'pause']
+const DRAWN_FAULTS: readonly FaultKind[] = ['fail', 'tear']
 
-  constructor(traits: Traits, seed: number) {
-    const fitted = pathScenarios().map((scenario) => fitTo(scenario, traits))
-    const distinct = new Map(fitted.map((scenario) => [JSON.stringify(scenario), scenario]))
-    this.paths = [...distinct.values()].filter(({ steps }) => steps.some((step) => 'id' in step))
-    this.#arbitrary = new ScenarioArbitrary(traits)
+/** A simulated execution costs so little that its suite has every path through the charts, with every fault. */
+function suiteOf({ traits, crashes }: Pick<Target, 'traits' | 'crashes'>): Task[] {
+  const suite = suiteFor(traits)
+  if (crashes === 'sigkill') return suite.map((task, at) => ({ ...task, skipsStartUp: at > 0 }))
+  const scenarios = [...suite.map(({ scenario }) => scenario), ...pathScenarios().map((path) => fitTo(path, traits))]
+  return distinct(scenarios.filter(hasInput).map((scenario) => ({ scenario, faults: ALL_FAULTS })))
+}
+
+/** The scenarios of a search, numbered: the suite, then as many drawn ones as are asked for. */
+export class Workload {
+  readonly suite: readonly Task[]
+  readonly seed: number
+  readonly #arbitrary: ScenarioArbitrary
+  readonly #isSimulated: boolean
+
+  constructor(target: Pick<Target, 'traits' | 'crashes'>, seed: number) {
+    this.suite = suiteOf(target)
     this.seed = seed
+    this.#arbitrary = new ScenarioArbitrary(target.traits)
+    this.#isSimulated = target.crashes === 'simulated'
   }
 
   /** Each depends on the seed and its number alone, so workers and shards can share them out in any way. */
   get(index: number): Task {
-    const path = this.paths[index]
-    if (path) return { scenario: path, faults: ['fail', 'fail-once', 'cut', 'hold', 'tear', 'pause'] }
+    const fixed = this.suite[index]
+    if (fixed) return fixed
     const seed = (Math.imul(this.seed, 0x9e3779b1) + Math.imul(index, 0x85ebca6b)) | 0
     const [scenario] = fc.sample(this.#arbitrary, { seed, numRuns: 1 }) as [Scenario]
-    return { scenario, faults: ['fail', 'tear'] }
+    return { scenario, faults: DRAWN_FAULTS, crashes: this.#isSimulated ? 2 : 1, skipsStartUp: true }
   }
 }

@@ -64,6 +64,11 @@ export class Client {
     return ids.map((id) => this.#find((input) => input.id === id)).find(Boolean)?.session
   }
 
+  /** Those of these names that stand for an input. */
+  known(names: readonly string[]): string[] {
+    return names.filter((name) => this.#find((input) => input.token === tokenFor(name)))
+  }
+
   #find(test: (input: Input) => boolean): Input | undefined {
     return newestIn(this.sent, test)
   }

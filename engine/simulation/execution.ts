@@ -4,6 +4,16 @@ import type { Scenario } from '../../model/scenario.ts'
 import { View } from '../../properties/support/view.ts'
 import type { Setup } from './setup.ts'
 
+/** A crash inside a shown write, after its first change, leaves it unknown whether that write is committed. */
+function isInDoubt(events: readonly HistoryEvent[]): boolean {
+  const begun = new Set<string>()
+  return events.some((event) => {
+    if (event.type === 'write' && event.append !== undefined) begun.add(event.append)
+    else if (event.type === 'commit' || event.type === 'fail') begun.delete(event.append)
+    return event.type === 'crash' && begun.size > 0
+  })
+}
+
 /** A scenario that has been run to its end. */
 export class Execution {
   readonly setup: Setup
@@ -22,7 +32,11 @@ export class Execution {
 
   get history(): History {
     const { target, controls } = this.setup
-    return { version: 1, traits: target.traits, controls, events: this.events }
+    const { events } = this
+    const { traits } = target
+    if (target.crashes === 'simulated' || !isInDoubt(events)) return { version: 1, traits, controls, events }
+    const shows = traits.shows.filter((evidence) => evidence !== 'store')
+    return { version: 1, traits: { ...traits, shows }, controls, events }
   }
 
   get view(): View {

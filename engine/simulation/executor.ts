@@ -1,13 +1,12 @@
-import type { Gates, Target } from '../../model/contract.ts'
-import { interrupted, messageOf, TargetError } from '../../model/errors.ts'
-import type { Control } from '../../model/history.ts'
+import type { Storage, Target } from '../../model/contract.ts'
+import type { Control, HistoryEvent } from '../../model/history.ts'
 import type { Scenario } from '../../model/scenario.ts'
 import { fitTo } from '../../scenarios/fit.ts'
 import { grantOf, MAIN, plansOf, sessionsOf } from './client.ts'
 import { CONTROL_STEPS, controlOf } from './control.ts'
 import type { Execution } from './execution.ts'
-import { isAppend } from './moments.ts'
-import { ITEM_SESSION } from './platform.ts'
+import type { FullDisk } from './faults.ts'
+import { fullDisksFor, runToEnd } from './run.ts'
 import type { Setup } from './setup.ts'
 import { World } from './world.ts'
 
@@ -20,51 +19,32 @@ function maxMovesFor({ steps }: Scenario): number {
   return Math.max(MIN_MOVES, tasks * MOVES_A_TASK)
 }
 
-/** Between two moves, a host that works by itself is given time to do so. */
-async function runInRealTime(world: World): Promise<void> {
-  const { signal } = world.setup
-  const gates: Gates = {
-    blocks: (session) => world.gates.some((gate) => gate.session === session || session === ITEM_SESSION),
-    holdsWrite: () => world.gates.some(isAppend),
-    stopsHost: () => world.gates.some(({ isInstant }) => isInstant),
-  }
-  const stop = (): void => world.crash('restart')
-  signal?.addEventListener('abort', stop)
-  try {
-    while (!signal?.aborted && world.move()) {
-      for (const { host, state } of world.isHurried ? [] : world.links) if (state === 'live') await host.quiet?.(gates)
-    }
-    if (signal?.aborted) throw interrupted()
-  } finally {
-    signal?.removeEventListener('abort', stop)
-    await world.site.close?.()
-  }
-}
-
-/** Runs a world to its end. Whatever the target throws is its failure, and no finding. */
-export async function runToEnd(world: World): Promise<void> {
-  const { id, crashes } = world.setup.target
-  try {
-    if (crashes === 'sigkill') await runInRealTime(world)
-    else while (world.move());
-  } catch (error) {
-    throw error instanceof TargetError
-      ? error
-      : new TargetError(`target "${id}" threw: ${messageOf(error)}`, { cause: error })
-  }
+/** An unsteered run, and what it has shown of the target's writes. */
+interface ControlRun {
+  control: Control
+  events: readonly HistoryEvent[]
+  untraced: string | undefined
 }
 
 /** One target, ready for scenarios. */
 export class Executor {
   readonly target: Target
+  readonly storage: Storage
+  readonly signal: AbortSignal | undefined
   readonly coverage: Set<readonly string[]> = new Set()
-  readonly #controls = new Map<boolean, Promise<Control>>()
+  #controls = new Map<boolean, Promise<ControlRun>>()
 
-  readonly #signal: AbortSignal | undefined
-
-  constructor(target: Target, signal?: AbortSignal) {
-    this.#signal = signal
+  constructor(target: Target, signal?: AbortSignal, storage: Storage = target) {
+    this.signal = signal
     this.target = target
+    this.storage = storage
+  }
+
+  /** The same target on other storage. */
+  on(storage: Storage): Executor {
+    const executor = new Executor(this.target, this.signal, storage)
+    executor.#controls = this.#controls
+    return executor
   }
 
   /** The transitions that the target has taken so far. */
@@ -78,22 +58,43 @@ export class Executor {
     for (const step of setup.steps) {
       if (step.do !== 'send' || step.kind !== 'steer') continue
       const { session = MAIN } = step
-      setup.controls = { ...setup.controls, [session]: await this.#control(wanted.narrow?.includes(session) ?? false) }
+      const { control } = await this.controlRun(wanted.narrow?.includes(session) ?? false)
+      setup.controls = { ...setup.controls, [session]: control }
     }
     return setup
   }
 
   async run(scenario: Scenario): Promise<Execution> {
     const setup = await this.prepare(scenario)
-    const world = new World(setup, setup.scenario.faults ?? [])
-    await runToEnd(world)
-    return world.execution
+    for (let fullDisks: readonly FullDisk[] | undefined = []; ; ) {
+      const world: World = new World(setup, setup.scenario.faults ?? [], undefined, fullDisks)
+      await runToEnd(world)
+      fullDisks = fullDisksFor(world)
+      if (!fullDisks) return world.execution
+    }
+  }
+
+  /** It runs in new processes whatever the storage, because all else is compared with it. */
+  controlRun(isNarrow: boolean): Promise<ControlRun> {
+    let run = this.#controls.get(isNarrow)
+    if (!run) {
+      const setup = this.#bare({ steps: CONTROL_STEPS, narrow: isNarrow ? [MAIN] : [], calm: false })
+      const world = new World({ ...setup, storage: this.target, coverage: new Set() }, [])
+      run = runToEnd(world).then(() => ({
+        control: controlOf(world.events, grantOf(setup.scenario, MAIN)),
+        events: world.events,
+        untraced: world.site.untraced,
+      }))
+      this.#controls.set(isNarrow, run)
+    }
+    return run
   }
 
   #bare(scenario: Scenario): Setup {
-    const { target, coverage } = this
+    const { target, storage, coverage, signal } = this
     return {
       target,
+      storage,
       scenario,
       steps: scenario.steps,
       sessions: sessionsOf(scenario),
@@ -103,18 +104,7 @@ export class Executor {
       maxMoves: maxMovesFor(scenario),
       controls: undefined,
       coverage,
-      signal: this.#signal,
+      signal,
     }
-  }
-
-  #control(isNarrow: boolean): Promise<Control> {
-    let control = this.#controls.get(isNarrow)
-    if (!control) {
-      const setup = this.#bare({ steps: CONTROL_STEPS, narrow: isNarrow ? [MAIN] : [], calm: false })
-      const world = new World({ ...setup, coverage: new Set() }, [])
-      control = runToEnd(world).then(() => controlOf(world.events, grantOf(setup.scenario, MAIN)))
-      this.#controls.set(isNarrow, control)
-    }
-    return control
   }
 }

@@ -1,6 +1,16 @@
-import type { Fault, FaultKind, PointKind } from '../../model/faults.ts'
+import type { Snapshot } from '../../model/contract.ts'
+import { type Fault, type FaultKind, isAtWrite, type PointKind } from '../../model/faults.ts'
+import type { FileChange } from '../../model/history.ts'
 import { INPUT, subjectOf } from '../../model/records.ts'
 import type { LogRecord } from '../../model/vocabulary.ts'
+
+/** How to make one traced write fail: by a limit on the size of files, for one move of the engine. */
+export interface FullDisk {
+  /** How many faults come before it. */
+  after: number
+  move: number
+  bytes: number
+}
 
 /** A place in an execution where a fault can land. */
 export interface Point {
@@ -11,12 +21,18 @@ export interface Point {
   isInstant?: boolean | undefined
   /** An append that cannot be left half-written. */
   isAtomic?: boolean
+  /** The traced change that this point is before or after. */
+  change?: FileChange
+  torn?: (() => Snapshot) | undefined
+  fullDisk?: FullDisk | undefined
 }
 
 const GATES: readonly PointKind[] = ['before-commit', 'after-commit', 'model-request', 'tool-effect']
 
-export function canLand(fault: FaultKind, { kind, isInstant, isAtomic }: Point, hasLease: boolean): boolean {
+export function canLand(fault: FaultKind, point: Point, hasLease: boolean): boolean {
   if (fault === 'crash') return true
+  const { kind, isInstant, isAtomic } = point
+  if (kind === 'before-write') return fault === 'fail' || (fault === 'tear' && point.torn !== undefined)
   if (fault === 'tear' && isAtomic) return false
   if (fault === 'tear' || fault === 'fail-once') return kind === 'before-commit'
   if (fault === 'cut') return kind === 'model-request'
@@ -25,10 +41,11 @@ export function canLand(fault: FaultKind, { kind, isInstant, isAtomic }: Point, 
 }
 
 export const damagesStore = ({ fault, at }: Fault): boolean =>
-  fault === 'tear' || (fault === 'fail' && at === 'before-commit')
+  fault === 'tear' || (fault === 'fail' && (at === 'before-commit' || at === 'before-write'))
 
-function matches({ at, input, record }: Fault, point: Point): boolean {
-  if (at !== undefined && at !== point.kind) return false
+function matches({ at, input, record, file }: Fault, point: Point): boolean {
+  if (at === undefined ? isAtWrite(point.kind) : at !== point.kind) return false
+  if (file !== undefined && file !== point.change?.file) return false
   if (input === undefined && record === undefined) return true
   if (!point.records) return record === undefined && input === point.input
   return point.records.some(
@@ -52,6 +69,8 @@ export class FaultPlan {
   /** The points since the last fault landed, the current one included. */
   #passed: Point[] = []
   #matched = 0
+  /** The next fault fails a traced write, which has gone by. This would have made it fail. */
+  wanted: FullDisk | undefined
 
   constructor(waiting: readonly Fault[], hasLease: boolean, landed: readonly Fault[] = []) {
     this.waiting = waiting
@@ -66,8 +85,17 @@ export class FaultPlan {
   /** The planned fault that lands at this point, if one does. */
   due(point: Point): Fault | undefined {
     const next = this.waiting[0]
-    if (!next || !matches(next, point) || !canLand(next.fault, point, this.#hasLease)) return undefined
-    if (++this.#matched < (next.nth ?? 1)) return undefined
+    if (!next) return undefined
+    const failsWrite = next.fault === 'fail' && next.at === 'before-write'
+    // Whichever write the full disk has hit is the one that the fault is named after.
+    if (!(failsWrite && point.change?.failed)) {
+      if (!matches(next, point) || !canLand(next.fault, point, this.#hasLease)) return undefined
+      if (++this.#matched < (next.nth ?? 1)) return undefined
+      if (failsWrite) {
+        this.wanted ??= point.fullDisk
+        return undefined
+      }
+    }
     this.waiting = this.waiting.slice(1)
     return this.name(next.fault, point)
   }
@@ -79,6 +107,7 @@ export class FaultPlan {
     const named: Fault = { fault, at: point.kind }
     if (input !== undefined) named.input = input
     if (record) named.record = record.type
+    if (point.change) named.file = point.change.file
     let nth = 0
     for (const other of this.#passed) if (matches(named, other) && canLand(fault, other, this.#hasLease)) nth++
     if (nth > 1) named.nth = nth
@@ -88,6 +117,7 @@ export class FaultPlan {
   land(fault: Fault): void {
     this.landed = [...this.landed, fault]
     this.#passed = []
+    this.wanted = undefined
     this.#matched = 0
   }
 }

@@ -1,4 +1,4 @@
-import type { Host, Port } from '../../model/contract.ts'
+import type { Host, Port, TracedChange } from '../../model/contract.ts'
 import type { Answers, Ask, Tell } from '../../model/protocol.ts'
 import type { Interrupt } from '../../model/vocabulary.ts'
 import { AckGate, type Gate, type GateLink, ModelGate, PlatformGate, ToolGate, WriteGate } from './gates.ts'
@@ -20,10 +20,12 @@ export class Link implements Port, GateLink {
   failing: GateLink['failing']
   replies = 0
   readonly #writes: WriteGate[] = []
+  readonly #startedIn: number
 
   constructor(world: World, number: number) {
     this.world = world
     this.number = number
+    this.#startedIn = world.moveNumber
     const { site, platform, setup } = world
     this.host =
       platform && setup.target.runner ? setup.target.runner(this, (port) => site.start(port)) : site.start(this)
@@ -49,6 +51,23 @@ export class Link implements Port, GateLink {
     const input = this.calls.get(message.call)
     this.calls.delete(message.call)
     world.reach({ kind: 'receipt', input, isInstant: true })
+  }
+
+  /** A write has a point on each side. One that failed has changed nothing, and is where its fault is injected. */
+  changed({ change: traced, write, fullAt, torn, apply }: TracedChange): void {
+    if (this.state === 'dead') return
+    const { world } = this
+    const change = { ...traced, inputs: traced.inputs && world.client.known(traced.inputs) }
+    const append = write === undefined ? undefined : `${this.number}.${write}`
+    // The adapter fails a write that it shows, and a host that is starting has no process to limit yet.
+    const canFail = fullAt !== undefined && append === undefined && world.moveNumber > this.#startedIn
+    const fullDisk = canFail ? { after: world.faults.landed.length, move: world.moveNumber, bytes: fullAt } : undefined
+    const point = { input: world.client.sent?.top.id, isInstant: true, change }
+    const fault = world.reach({ ...point, kind: 'before-write', torn, fullDisk })?.fault
+    if (fault === 'crash' || fault === 'tear') return
+    apply()
+    world.record({ type: 'write', ...change, append })
+    if (!change.failed) world.reach({ ...point, kind: 'after-write' })
   }
 
   ask<A extends Ask>(ask: A, then: (answer: Answers[A['type']]) => void, isBlocking = false): void {

@@ -1,4 +1,4 @@
-import type { Target } from '../../model/contract.ts'
+import type { Storage, Target } from '../../model/contract.ts'
 import type { Control } from '../../model/history.ts'
 import type { Scenario, Step } from '../../model/scenario.ts'
 import type { Grant } from '../../model/vocabulary.ts'
@@ -7,6 +7,7 @@ import type { Planned } from './script.ts'
 /** What all executions of one scenario on one target share. */
 export interface Setup {
   target: Target
+  storage: Storage
   scenario: Scenario
   steps: readonly Step[]
   sessions: ReadonlyMap<string, Grant>

@@ -24,6 +24,8 @@ export interface Surroundings {
   readonly faults: FaultPlan
   readonly platform: Platform | undefined
   readonly progress: Progress
+  /** Counts the engine's moves. Those in one tick are one. */
+  readonly moveNumber: number
   record(event: HistoryEvent): void
   reach(point: Point): Fault | undefined
   crash(cause: EventOf<'crash'>['cause']): void

@@ -1,35 +1,25 @@
-import type { Site } from '../../model/contract.ts'
-import { TargetError } from '../../model/errors.ts'
-import type { Fault, FaultKind } from '../../model/faults.ts'
+import type { Site, Snapshot } from '../../model/contract.ts'
+import { type HostFailed, TargetError } from '../../model/errors.ts'
+import { type Fault, type FaultKind, isHeldAt } from '../../model/faults.ts'
 import type { EventOf, HistoryEvent } from '../../model/history.ts'
-import type { PersistentList } from '../../model/persistent-list.ts'
 import type { SendStep, Step } from '../../model/scenario.ts'
 import type { Input } from '../../model/vocabulary.ts'
+import type { ItemEvent } from '../../model/work-item.ts'
 import { Client, MAIN } from './client.ts'
+import type { CrashImage } from './crash-image.ts'
 import { Execution } from './execution.ts'
-import { FaultPlan, type Point } from './faults.ts'
+import { damagesStore, FaultPlan, type FullDisk, type Point } from './faults.ts'
 import { FinalPhase } from './final-phase.ts'
 import type { Gate } from './gates.ts'
 import { Link } from './link.ts'
 import { gateBefore, STOPS_AT } from './moments.ts'
-import { emptyPlatform, Platform, type PlatformMemory } from './platform.ts'
+import { emptyPlatform, Platform } from './platform.ts'
 import type { Setup } from './setup.ts'
-import { isShallowEqual } from './shallow.ts'
 import type { Progress, Surroundings } from './surroundings.ts'
 
 /** How far the clock moves when a run of a work item waits for nothing but time. */
 const TICK_MS = 30_000
 const DEFAULT_ATTEMPTS = 10
-
-/** All that a crash leaves. What happens after the crash depends on this and on the scenario, and on nothing else. */
-export interface CrashImage {
-  site: Site
-  progress: Progress
-  sent: PersistentList<Input>
-  platform: PlatformMemory | undefined
-  landed: readonly Fault[]
-  waiting: readonly Fault[]
-}
 
 /**
  * One execution of a scenario: the clock, the senders, the model, the tools and the faults around a target. Each `move`
@@ -43,6 +33,8 @@ export class World implements Surroundings {
   readonly faults: FaultPlan
   readonly platform: Platform | undefined
   readonly progress: Progress
+  readonly fullDisks: readonly FullDisk[]
+  moveNumber = 0
   gates: Gate[] = []
   links: Link[] = []
   /** Called at each point that is passed while faults may still land. */
@@ -51,49 +43,31 @@ export class World implements Surroundings {
   isRecovering = false
   #finalPhase: FinalPhase | undefined
   #isOver = false
+  /** Since the last crash. */
+  #hasFailedWrite = false
   #skipped = 0
   #moves = 0
 
   /** With `image`, the execution goes on from a crash, and its events start there. */
-  constructor(setup: Setup, faults: readonly Fault[], image?: CrashImage) {
+  constructor(setup: Setup, faults: readonly Fault[], image?: CrashImage, fullDisks: readonly FullDisk[] = []) {
     this.setup = setup
-    this.site = image?.site ?? setup.target.site()
-    this.progress = image?.progress ?? { now: 0, hosts: 0, steps: 0, calls: 0, poisonings: [] }
+    this.site = setup.storage.site(image?.snapshot)
+    this.progress = image ? { ...image.progress } : { now: 0, hosts: 0, steps: 0, calls: 0, poisonings: [] }
     this.client = new Client(image?.sent)
     this.faults = new FaultPlan(faults, setup.canPause, image?.landed)
+    this.fullDisks = fullDisks
     const { item } = setup.scenario
-    this.platform =
-      item && new Platform(image?.platform ?? emptyPlatform(), item, (event) => this.record({ type: 'item', event }))
+    const record = (event: ItemEvent): void => this.record({ type: 'item', event })
+    this.platform = item && new Platform({ ...(image?.platform ?? emptyPlatform()) }, item, record)
     if (image) this.crash('fault')
   }
 
-  /** What this crash would leave, if the site can be copied. */
-  image(crash: Fault): CrashImage | undefined {
-    const site = this.site.fork?.()
+  /** What this fault would leave now, with that data. */
+  image(fault: Fault, snapshot: Snapshot): CrashImage {
     const { landed, waiting } = this.faults
     const platform = this.platform && { ...this.platform.memory }
-    return (
-      site && {
-        site,
-        progress: { ...this.progress },
-        sent: this.client.sent,
-        platform,
-        landed: [...landed, crash],
-        waiting,
-      }
-    )
-  }
-
-  /** Whether a crash now would leave just what an earlier one in this execution did. */
-  wouldLeave({ site, progress, sent, platform, landed, waiting }: CrashImage): boolean {
-    return (
-      site.writes === this.site.writes &&
-      sent === this.client.sent &&
-      waiting === this.faults.waiting &&
-      landed.length === this.faults.landed.length + 1 &&
-      isShallowEqual(progress, this.progress) &&
-      isShallowEqual(platform, this.platform?.memory)
-    )
+    const { sent } = this.client
+    return { snapshot, progress: { ...this.progress }, sent, platform, landed: [...landed, fault], waiting }
   }
 
   get execution(): Execution {
@@ -122,20 +96,42 @@ export class World implements Surroundings {
     return true
   }
 
-  /** Passes a point. Returns the planned fault that landed there, if one did. */
+  /** The hosts have gone quiet. */
+  beginMove(): void {
+    const move = ++this.moveNumber
+    const { site, faults } = this
+    const fullDisk = this.fullDisks.find((each) => each.move === move && each.after === faults.landed.length)
+    site.beginMove?.()
+    if (fullDisk) site.fillDisk?.(fullDisk.bytes)
+  }
+
+  /** Passes a point. Returns the planned fault that was injected there, if one was. */
   reach(point: Point): Fault | undefined {
     if (this.#finalPhase || this.links.length === 0) return undefined
-    for (const { host } of this.links) if (host.isCommitting) return undefined
+    const { site } = this
+    if (!site.capture) for (const { host } of this.links) if (host.isCommitting) return undefined
     this.faults.pass(point)
     this.onPoint?.(point)
     const fault = this.faults.due(point)
     if (!fault) return undefined
+    const isFatal = fault.fault === 'crash' || (fault.fault === 'tear' && point.torn !== undefined)
     this.faults.land(fault)
-    this.record({ type: 'fault', fault })
+    this.record(
+      isFatal && fault.at === 'before-write' ? { type: 'fault', fault, write: point.change } : { type: 'fault', fault },
+    )
     this.isRecovering = false
-    if (fault.fault === 'crash') this.crash('fault')
+    this.#hasFailedWrite ||= damagesStore(fault)
+    if (isFatal && !isHeldAt(point.kind) && site.capture)
+      site.rollBack?.(fault.fault === 'tear' && point.torn ? point.torn() : site.capture())
+    if (isFatal) this.crash('fault')
     else this.#disturb()
     return fault
+  }
+
+  /** To stop at a failed write is one way to be loud about it. Anything else after a fault is a failure to recover. */
+  hostFailed({ how, hasDied }: HostFailed): void {
+    if (hasDied && this.#hasFailedWrite && !this.#finalPhase) this.crash('error')
+    else this.giveUp(`after the fault, the target ${how}`)
   }
 
   crash(cause: EventOf<'crash'>['cause']): void {
@@ -147,6 +143,7 @@ export class World implements Surroundings {
     this.gates = []
     this.#skipped = this.#moves = 0
     this.isRecovering = cause === 'fault'
+    this.#hasFailedWrite = false
     this.record({ type: 'crash', cause })
     this.#disturb()
   }

@@ -1,11 +1,16 @@
 import { type ChildProcess, spawn } from 'node:child_process'
+import { readlinkSync } from 'node:fs'
 import { createInterface } from 'node:readline'
 import type { Readable, Writable } from 'node:stream'
 import { setTimeout as sleep } from 'node:timers/promises'
 import { messageOf } from '../../model/errors.ts'
 import { type EngineLine, HostLine } from '../../model/lines.ts'
 import { issueInWords } from '../formats/files.ts'
-import { killGroup, watchGroup } from './scratch.ts'
+import { straceArguments } from '../storage/strace.ts'
+import { Trace } from '../storage/trace.ts'
+import type { Cause } from './failures.ts'
+import { MOVED, type Moving } from './moving.ts'
+import { killGroup, newTracePath, watchGroup } from './scratch.ts'
 
 /** Limits on one life of a target. Past any of them it is flooding. */
 export const MAX_OUTPUT_BYTES = 32 * 2 ** 20
@@ -20,25 +25,52 @@ export interface Launch {
   env: NodeJS.ProcessEnv
 }
 
+/** Whoever has the process for its present life. */
+export interface Listener {
+  /** A line that says nothing is counted too, so that each can be found in the trace. */
+  hear(line: HostLine | undefined): void
+  fail(what: string, cause?: Cause): void
+}
+
+function pipeOf(pid: number | undefined, descriptor: number): string {
+  try {
+    return readlinkSync(`/proc/${pid}/fd/${descriptor}`)
+  } catch {
+    // The process has ended already, which is reported as such.
+    return ''
+  }
+}
+
 /** A target's process group, as a source of checked protocol lines. */
 export class Child {
   /** Resolves when the process is gone, with whether it was our SIGKILL that ended it. */
   readonly gone: Promise<boolean>
+  readonly trace: Trace | undefined
+  /** Its output, as the trace names it. */
+  readonly pipes: { stdout: string; stderr: string }
   readonly #process: ChildProcess
-  #tail = ''
+  #listener: Listener | undefined
+  /** Lines are still those of an earlier life. */
+  #isMoving = false
   #isKilled = false
+  #tail = ''
+  #bytes = 0
+  #lines = 0
 
-  constructor({ file, args, cwd, env }: Launch, onLine: (line: HostLine) => void, onFailure: (what: string) => void) {
-    const child = spawn(file, args, { cwd, env, detached: true, stdio: ['pipe', 'pipe', 'pipe', 'pipe'] })
+  constructor({ file, args, cwd, env }: Launch, isTraced: boolean) {
+    this.trace = isTraced ? new Trace(newTracePath(), cwd) : undefined
+    const child = spawn(
+      this.trace ? 'strace' : file,
+      this.trace ? [...straceArguments(this.trace.path), file, ...args] : args,
+      { cwd, env, detached: true, stdio: ['pipe', 'pipe', 'pipe', 'pipe'] },
+    )
     this.#process = child
+    this.pipes = { stdout: pipeOf(child.pid, 1), stderr: pipeOf(child.pid, 2) }
     const unwatch = child.pid ? watchGroup(child.pid) : () => {}
-    const fail = (what: string): void => {
-      if (!this.#isKilled) onFailure(what)
-    }
     const closed = new Promise((resolve) => child.once('close', resolve))
     this.gone = new Promise((resolve) => {
       child.once('error', (error) => {
-        fail(`could not be started (${messageOf(error)})`)
+        this.#fail(`could not be started (${messageOf(error)})`)
         resolve(false)
       })
       child.once('exit', async (code, signal) => {
@@ -47,21 +79,34 @@ export class Child {
         await Promise.race([closed, sleep(PIPES_CLOSE_MS, undefined, { ref: false })])
         for (const pipe of child.stdio) pipe?.destroy()
         unwatch()
-        fail(`ended by itself (${signal ?? `exit code ${code}`})`)
+        this.#fail(`ended by itself (${signal ?? `exit code ${code}`})`, 'death')
         resolve(this.#isKilled && signal === 'SIGKILL')
       })
     })
     // A pipe breaks when the process dies, and that is reported above.
     for (const pipe of child.stdio) pipe?.on('error', () => {})
-    this.#listen(child.stdout as Readable, child.stderr as Readable, onLine, fail)
+    this.#listen(child.stdout as Readable, child.stderr as Readable)
   }
 
   get lastOutput(): string {
     return this.#tail.trim()
   }
 
+  /** Starts a life with its first line. */
+  begin(listener: Listener, line: EngineLine & Moving): void {
+    this.#listener = listener
+    this.#isMoving = line.moved !== undefined
+    this.#tail = ''
+    this.#bytes = this.#lines = 0
+    this.send(line)
+  }
+
+  /** The lines of one tick go out in one write, so the target gets them together however fast it is. */
   send(line: EngineLine, isBlocking = false): void {
-    ;(this.#process.stdio[isBlocking ? 3 : 0] as Writable | undefined)?.write(`${JSON.stringify(line)}\n`)
+    const pipe = this.#process.stdio[isBlocking ? 3 : 0] as Writable | undefined
+    pipe?.cork()
+    pipe?.write(`${JSON.stringify(line)}\n`)
+    process.nextTick(() => pipe?.uncork())
   }
 
   kill(): void {
@@ -71,28 +116,37 @@ export class Child {
     if (pid && exitCode === null && signalCode === null) killGroup(pid)
   }
 
+  async dispose(): Promise<void> {
+    this.kill()
+    await this.gone
+    this.trace?.dispose()
+  }
+
+  #fail(what: string, cause?: Cause): void {
+    if (!this.#isKilled) this.#listener?.fail(what, cause)
+  }
+
   #remember(text: string): void {
     this.#tail = (this.#tail + text.slice(-TAIL_CHARS)).slice(-TAIL_CHARS)
   }
 
-  #listen(stdout: Readable, stderr: Readable, onLine: (line: HostLine) => void, fail: (what: string) => void): void {
-    let bytes = 0
-    let lines = 0
+  #listen(stdout: Readable, stderr: Readable): void {
     for (const stream of [stdout, stderr]) {
       stream.setEncoding('utf8').on('data', (chunk: string) => {
-        bytes += chunk.length
-        if (stream === stderr || bytes > MAX_OUTPUT_BYTES) this.#remember(chunk)
-        if (bytes > MAX_OUTPUT_BYTES) fail(`flooded its output with more than ${MAX_OUTPUT_BYTES / 2 ** 20} MiB`)
+        this.#bytes += chunk.length
+        const isFlood = this.#bytes > MAX_OUTPUT_BYTES
+        if (stream === stderr || isFlood) this.#remember(chunk)
+        if (isFlood) this.#fail(`flooded its output with more than ${MAX_OUTPUT_BYTES / 2 ** 20} MiB`)
       })
     }
     createInterface({ input: stdout }).on('line', (text) => {
       if (this.#isKilled) return
-      const line = ++lines > MAX_LINES ? `flooded its output with more than ${MAX_LINES} lines` : parseLine(text)
-      if (typeof line === 'object') onLine(line)
-      else if (line) {
+      const line = ++this.#lines > MAX_LINES ? `flooded its output with more than ${MAX_LINES} lines` : parseLine(text)
+      if (typeof line === 'string') {
         this.#remember(`${text}\n`)
-        fail(line)
-      }
+        this.#fail(line)
+      } else this.#listener?.hear(this.#isMoving ? undefined : line)
+      if (typeof line === 'object' && line.type === 'settled' && line.id === MOVED) this.#isMoving = false
     })
   }
 }

@@ -8,8 +8,14 @@ import type { Context, Packages } from './adapter.ts'
 
 const storeFailure = (): Error => Object.assign(new Error('EIO: the store fails'), { code: 'EIO' })
 
+/** Takes back what the last life did to `fs`. */
+let unpatch: (() => unknown) | undefined
+
 /** The adapter's helpers, built on the port. This runs in the target's process. */
 export function contextFor({ dataDir, modelUrl, mcpUrl, defaults }: Start, port: Port, packages: Packages): Context {
+  unpatch?.()
+  unpatch = undefined
+  syncBuiltinESMExports()
   let writes = 0
   const ask = <A extends Ask>(question: A): Promise<Answers[A['type']]> =>
     new Promise((resolve) => port.ask(question, resolve))
@@ -40,6 +46,8 @@ export function contextFor({ dataDir, modelUrl, mcpUrl, defaults }: Start, port:
     },
     async write(session, records, commit) {
       const write = ++writes
+      // A receipt that does not wait for this write must be seen to come before it.
+      await new Promise(setImmediate)
       if ((await ask({ type: 'write', write, session, records })) !== 'commit') throw storeFailure()
       const result = await (async () => commit())().catch(async (error) => {
         await ask({ type: 'written', write, refused: String(error) })
@@ -50,6 +58,7 @@ export function contextFor({ dataDir, modelUrl, mcpUrl, defaults }: Start, port:
     },
     showAppends(sessionOf) {
       const { appendFileSync } = fs
+      unpatch ??= () => Object.assign(fs, { appendFileSync })
       fs.appendFileSync = (path, data, options) => {
         const session = sessionOf(String(path))
         if (session === undefined) return appendFileSync(path, data, options)
@@ -68,7 +77,12 @@ export function contextFor({ dataDir, modelUrl, mcpUrl, defaults }: Start, port:
     interrupts: (session, open) => port.tell({ type: 'interrupts', session, open }),
     notes: {
       get: (key) => (fs.existsSync(notePath(key)) ? fs.readFileSync(notePath(key), 'utf8') : undefined),
-      set: (key, value) => fs.writeFileSync(notePath(key), value),
+      // A client's memory is not under test, so no crash may leave half of a note.
+      set(key, value) {
+        const draft = join(dataDir, '..', 'new-note')
+        fs.writeFileSync(draft, value)
+        fs.renameSync(draft, notePath(key))
+      },
     },
   }
 }

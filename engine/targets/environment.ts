@@ -1,8 +1,19 @@
-import { mkdirSync } from 'node:fs'
 import { join } from 'node:path'
+import { EMPTY_TREE, type FileTree, withEntry } from '../storage/file-tree.ts'
 
 /** All that a target gets of the user's environment, unless they pass more on purpose. */
 const ALLOWED = ['PATH', 'LANG', 'LC_ALL', 'TZ']
+
+/** What a site holds before its first life. */
+export const NEW_SITE: FileTree = ['data', 'home', 'tmp', 'work'].reduce(
+  (tree, name) => withEntry(tree, name, { kind: 'folder', mode: 0o777 }),
+  EMPTY_TREE,
+)
+
+export const foldersIn = (site: string): Record<string, string> => ({
+  HOME: join(site, 'home'),
+  TMPDIR: join(site, 'tmp'),
+})
 
 /** A home of its own, no keys, and a proxy that refuses all but loopback for clients that heed one. */
 export function environmentIn(
@@ -10,8 +21,6 @@ export function environmentIn(
   proxyUrl: string,
   passed: Readonly<Record<string, string>>,
 ): NodeJS.ProcessEnv {
-  const [HOME, TMPDIR] = [join(site, 'home'), join(site, 'tmp')]
-  for (const folder of [HOME, TMPDIR]) mkdirSync(folder, { recursive: true })
   const proxy = { HTTP_PROXY: proxyUrl, HTTPS_PROXY: proxyUrl, ALL_PROXY: proxyUrl, NO_PROXY: '127.0.0.1,localhost' }
   return {
     ...Object.fromEntries(ALLOWED.map((name) => [name, process.env[name]])),
@@ -21,8 +30,9 @@ export function environmentIn(
         [name.toLowerCase(), value],
       ]),
     ),
-    HOME,
-    TMPDIR,
+    ...foldersIn(site),
+    // No trace shows what goes through io_uring.
+    UV_USE_IO_URING: '0',
     AWS_EC2_METADATA_DISABLED: 'true',
     METADATA_SERVER_DETECTION: 'none',
     NO_COLOR: '1',

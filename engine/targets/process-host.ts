@@ -1,68 +1,81 @@
 import type { Gates, Host, Port } from '../../model/contract.ts'
-import { TargetError } from '../../model/errors.ts'
-import type { EngineLine, HostLine, Start } from '../../model/lines.ts'
+import type { TargetError } from '../../model/errors.ts'
+import type { EngineLine, HostLine } from '../../model/lines.ts'
 import type { Ask, Command } from '../../model/protocol.ts'
 import { ITEM_SESSION } from '../simulation/platform.ts'
-import { Child, type Launch } from './child.ts'
+import type { TreeChange } from '../storage/file-system.ts'
+import { limitFiles } from '../storage/full-disk.ts'
+import { MAX_CHANGES, MAX_TRACE_BYTES, type Recorder } from '../storage/recorder.ts'
+import type { Child, Listener } from './child.ts'
+import { type Cause, hostFailure, type Naming, targetFailure } from './failures.ts'
+import { Inbox } from './inbox.ts'
 
 /** How long a call may go unanswered while its session waits at a gate. Some runtimes answer only at a turn's end. */
 const RECEIPT_GRACE_MS = 1500
+/** How long the disk stays full for a host that goes on trying. */
+const FULL_DISK_MS = 1500
+/** How often the trace of a silent host is read. */
+const TRACE_POLL_MS = 250
 
-export interface ProcessOptions {
-  /** The target as the user named it, for messages. */
-  id: string
-  doctorCommand: string
+export interface ProcessOptions extends Naming {
   timeoutMs: number
   lockstep: boolean
 }
 
-export function targetFailure({ id, doctorCommand }: ProcessOptions, what: string, output = ''): TargetError {
-  const tail = output ? `\nIts last output:\n${output}` : ''
-  return new TargetError(`target "${id}" ${what.replace(/\.$/, '')}. Run "${doctorCommand}".${tail}`)
+/** What a host needs of its site. */
+export interface Home {
+  folder: string
+  /** `write` is the shown write that the change is a part of. */
+  onChange(change: TreeChange, write: number | undefined): void
+  /** The host is dead to the engine. At rest, its process has nothing left to do. */
+  onEnd(isAtRest: boolean): void
 }
 
 /** One life of a target in another process. */
-export class ProcessHost implements Host {
-  /** Resolves when the process is gone. */
-  readonly gone: Promise<void>
+export class ProcessHost implements Host, Listener {
+  /** A failure that `quiet` has not thrown yet. */
   failure: TargetError | undefined
   readonly #port: Port
   readonly #options: ProcessOptions
+  readonly #home: Home
+  readonly #inbox = new Inbox((change) => this.#changed(change))
   readonly #sessions = new Set<string>()
   readonly #calls = new Map<string, { since: number; input: string }>()
-  readonly #committing = new Set<number>()
+  /** The shown writes that are under way, and whether each is to be whole. */
+  readonly #committing = new Map<number, boolean>()
   /** The sessions of the latest round of `settle` lines that have yet to answer, by the lines' ids. */
   readonly #unsettled = new Map<number, string>()
+  readonly #early: EngineLine[] = []
   #child: Child | undefined
-  #early: EngineLine[] = []
-  #isKilled = false
+  #recorder: Recorder | undefined
+  #state: 'busy' | 'quiet' | 'failed' | 'ended' = 'busy'
+  /** The asks that have no answer yet. */
+  #asks = 0
+  /** An ask waits in the inbox that may be the reason why a call has no answer. */
+  #isUrgent = false
+  #fullSince: number | undefined
   #settles = 0
   #wake: () => void = () => {}
 
-  /** `after` is when the hosts that were killed before are gone, so that no two lives share the data. */
-  constructor(launch: Launch, start: Start, port: Port, options: ProcessOptions, after: Promise<unknown>) {
+  constructor(port: Port, options: ProcessOptions, home: Home) {
     this.#port = port
     this.#options = options
-    this.#send(start)
-    this.gone = after.then(async () => {
-      if (this.#isKilled) return
-      const child = new Child(
-        launch,
-        (line) => this.#take(line),
-        (what) => this.fail(what),
-      )
-      this.#child = child
-      for (const line of this.#early.splice(0)) child.send(line)
-      if (!(await child.gone)) this.fail('was gone before the kill could land')
-    })
+    this.#home = home
   }
 
   get isCommitting(): boolean {
     return this.#committing.size > 0
   }
 
-  get isKilled(): boolean {
-    return this.#isKilled
+  get #isOver(): boolean {
+    return this.#state === 'failed' || this.#state === 'ended'
+  }
+
+  /** Commands wait until the site has a process for this life. */
+  attach(child: Child, recorder: Recorder | undefined): void {
+    this.#child = child
+    this.#recorder = recorder
+    for (const line of this.#early.splice(0)) child.send(line)
   }
 
   command(command: Command): void {
@@ -73,19 +86,40 @@ export class ProcessHost implements Host {
   }
 
   kill(): void {
-    this.#isKilled = true
-    this.#child?.kill()
-    this.#wake()
+    if (this.#isOver) return
+    const isIdle = this.#asks + this.#calls.size + this.#unsettled.size === 0 && this.#fullSince === undefined
+    this.#end('ended', this.#state === 'quiet' && isIdle)
   }
 
-  fail(what: string): void {
-    this.failure ??= targetFailure(this.#options, what, this.#child?.lastOutput)
-    this.kill()
+  /** Until the host is next quiet, no file can grow past this byte. */
+  fillDisk(bytes: number): void {
+    this.#fullSince = Number.POSITIVE_INFINITY
+    limitFiles(this.#child?.trace?.livePids ?? [], bytes)
+  }
+
+  fail(what: string, cause?: Cause): void {
+    if (this.#state === 'failed') return
+    const output = this.#child?.lastOutput ?? ''
+    this.failure = cause
+      ? hostFailure(this.#options, what, output, this.#home.folder, cause)
+      : targetFailure(this.#options, what, output)
+    this.#end('failed', false)
   }
 
   /** Passes on an ask that came over HTTP. */
   relay: Port['ask'] = (ask, then) => {
-    this.#port.ask(ask, then)
+    this.#inbox.arrive('request', () => this.#passOn(ask, then as never, false))
+    this.#wake()
+  }
+
+  /** An HTTP request has come that asks nothing of the engine. */
+  skip(): void {
+    this.#inbox.arrive('request')
+    this.#wake()
+  }
+
+  hear(line: HostLine | undefined): void {
+    this.#inbox.arrive('line', line && this.#take(line))
     this.#wake()
   }
 
@@ -96,18 +130,62 @@ export class ProcessHost implements Host {
       this.#send({ type: 'settle', id: this.#settles, session })
     }
     const deadline = performance.now() + this.#options.timeoutMs
-    while (!this.#isKilled && !gates.stopsHost()) {
+    for (let isOverdue = false; !this.#isOver; ) {
       const now = performance.now()
+      this.#readTrace(now)
       const graceEnds = Math.max(0, ...[...this.#calls.values()].map(({ since }) => since + RECEIPT_GRACE_MS))
-      const isWaiting =
-        !this.#options.lockstep &&
-        (now >= graceEnds || gates.holdsWrite()) &&
-        [...this.#unsettled.values()].every(gates.blocks)
-      if (!this.isCommitting && (this.#unsettled.size === 0 || isWaiting)) break
-      if (now >= deadline) this.fail(`did not ${this.#owed()} within ${this.#options.timeoutMs / 1000} s`)
-      else await this.#news(Math.min(deadline, graceEnds > now ? graceEnds : deadline) - now)
+      const isSettled = this.#unsettled.size === 0
+      // A receipt that is on its way may belong before what the inbox holds.
+      const isDue = isSettled || now >= graceEnds || this.#isUrgent || gates.holdsWrite()
+      const isDrained: boolean = isDue && this.#inbox.drain(isOverdue)
+      if (isDrained) this.#isUrgent = false
+      const isWaiting = !this.#options.lockstep && [...this.#unsettled.values()].every(gates.blocks)
+      if (this.#isOver || gates.stopsHost() || (isDrained && !this.isCommitting && (isSettled || isWaiting))) break
+      if (now >= deadline) this.fail(`did not ${this.#owed()} within ${this.#options.timeoutMs / 1000} s`, 'silence')
+      else isOverdue = !(await this.#news()) && isDue && !isDrained
     }
-    if (this.failure) throw this.failure
+    this.#finishMove()
+  }
+
+  /** What a host did before it died still counts, and so does a write that failed just before there was room again. */
+  #finishMove(): void {
+    const wasFull = this.#fullSince !== undefined
+    if (wasFull) this.#makeRoom()
+    if (wasFull || this.failure) {
+      this.#readTrace(0)
+      this.#inbox.drain(this.failure !== undefined)
+    }
+    const { failure } = this
+    this.failure = undefined
+    if (failure) throw failure
+    if (!this.#isOver) this.#state = 'quiet'
+  }
+
+  #readTrace(now: number): void {
+    const actions = this.#recorder?.read() ?? []
+    this.#inbox.add(actions)
+    if (this.#recorder?.isFlooded)
+      this.fail(`flooded its files with more than ${MAX_CHANGES} changes or ${MAX_TRACE_BYTES / 2 ** 22} MiB`)
+    if (this.#fullSince === undefined) return
+    if (actions.some((action) => action.type === 'change' && action.change.failed))
+      this.#fullSince = Math.min(this.#fullSince, now)
+    if (now > this.#fullSince + FULL_DISK_MS) this.#makeRoom()
+  }
+
+  #makeRoom(): void {
+    this.#fullSince = undefined
+    if (!this.#isOver) limitFiles(this.#child?.trace?.livePids ?? [], undefined)
+  }
+
+  #changed(change: TreeChange): void {
+    this.#home.onChange(change, [...this.#committing].find(([, isWhole]) => isWhole)?.[0])
+  }
+
+  #end(state: 'failed' | 'ended', isAtRest: boolean): void {
+    const wasOver = this.#isOver
+    this.#state = state
+    if (!wasOver) this.#home.onEnd(isAtRest)
+    this.#wake()
   }
 
   #owed(): string {
@@ -116,31 +194,37 @@ export class ProcessHost implements Host {
     return call ? `answer the call that sent ${call.input}` : 'come to rest, or ask the model or a tool,'
   }
 
-  #news(ms: number): Promise<void> {
+  /** Resolves with false if there is none for a while. */
+  #news(): Promise<boolean> {
     return new Promise((resolve) => {
-      const timer = setTimeout(resolve, ms + 1)
+      const timer = setTimeout(resolve, TRACE_POLL_MS, false)
       this.#wake = () => {
         clearTimeout(timer)
-        resolve()
+        resolve(true)
       }
     })
   }
 
   #send(line: EngineLine, isBlocking?: boolean): void {
+    if (this.#isOver) return
+    this.#state = 'busy'
     const timed = { ...line, now: this.#port.now() }
     if (this.#child) this.#child.send(timed, isBlocking)
     else this.#early.push(timed)
   }
 
-  #take(line: HostLine): void {
+  /** Does at once what the line means to this host, and returns what passes it on in its turn. */
+  #take(line: HostLine): (() => void) | undefined {
     if (line.type === 'settled') this.#unsettled.delete(line.id)
-    else if (line.type === 'broke') this.fail(`failed: ${line.message}`)
+    else if (line.type === 'broke') this.fail(`failed: ${line.message}`, 'death')
     else if (line.type === 'description') this.fail('described itself without being asked')
-    else if ('id' in line) this.#ask(line, line.id, line.blocking)
-    else if ('call' in line && !this.#calls.delete(line.call))
+    else if ('id' in line) {
+      this.#isUrgent ||= line.blocking === true || line.type === 'write' || line.type === 'written'
+      return () => this.#ask(line, line.id, line.blocking)
+    } else if ('call' in line && !this.#calls.delete(line.call))
       this.fail(`answered the call ${line.call}, which is not open`)
-    else this.#port.tell(line)
-    this.#wake()
+    else return () => this.#port.tell(line)
+    return undefined
   }
 
   #ask(ask: Ask, id: number, isBlocking: boolean | undefined): void {
@@ -149,9 +233,19 @@ export class ProcessHost implements Host {
       return
     }
     const answer = (answer: Extract<EngineLine, { type: 'answer' }>['answer']): void => {
-      if (ask.type === 'write' && answer !== 'fail') this.#committing.add(ask.write)
+      if (ask.type === 'write' && answer !== 'fail') this.#committing.set(ask.write, answer === 'commit')
       this.#send({ type: 'answer', id, answer }, isBlocking)
     }
-    this.#port.ask(ask, answer, isBlocking)
+    this.#passOn(ask, answer, isBlocking)
+  }
+
+  #passOn(ask: Ask, then: (answer: never) => void, isBlocking: boolean | undefined): void {
+    this.#asks++
+    const answered = (answer: unknown): void => {
+      this.#asks--
+      if (!this.#isOver) this.#state = 'busy'
+      then(answer as never)
+    }
+    this.#port.ask(ask, answered, isBlocking)
   }
 }

@@ -6,7 +6,11 @@ export type Program = ChildProcessByStdio<Writable, Readable, null>
 
 /** Starts a runtime's program in the adapter's process group, so that a crash takes both. If it ends, so does the adapter. */
 export function spawnRuntime(file: string, args: string[], env: Record<string, string> = {}): Program {
-  const program = spawn(file, args, { env: { ...process.env, ...env }, stdio: ['pipe', 'pipe', 'inherit'] })
+  // A write past the limit that stands for a full disk must be an error, and by default it is a fatal signal.
+  const program = spawn('sh', ['-c', 'trap "" XFSZ; exec "$@"', 'sh', file, ...args], {
+    env: { ...process.env, ...env },
+    stdio: ['pipe', 'pipe', 'inherit'],
+  })
   program.once('exit', (code) => process.exit(code || 1))
   return program
 }

@@ -43,6 +43,19 @@ function scratchRoot(): string {
 
 export const scratchFolder = (prefix: string): string => mkdtempSync(join(scratchRoot(), `${prefix}-`))
 
+let sites = 0
+
+/** A path that nothing has had. All have one length, so that data which holds its own path has one size too. */
+export function newSitePath(): string {
+  const folder = join(scratchRoot(), 'sites')
+  mkdirSync(folder, { recursive: true })
+  return join(folder, String(++sites).padStart(8, '0'))
+}
+
+let traces = 0
+
+export const newTracePath = (): string => join(scratchRoot(), `trace-${++traces}`)
+
 /** Notes a process group as one to kill at the end. The returned function takes that back. */
 export function watchGroup(group: number): () => void {
   const note = join(scratchRoot(), 'groups', String(group))

@@ -3,8 +3,10 @@ import { createInterface } from 'node:readline'
 import type { Host, Port } from '../../model/contract.ts'
 import { messageOf } from '../../model/errors.ts'
 import type { EngineLine, HostLine } from '../../model/lines.ts'
+import type { Answers, Ask } from '../../model/protocol.ts'
 import type { Adapter } from './adapter.ts'
 import { contextFor } from './context.ts'
+import { MOVED, type Moving } from './moving.ts'
 import { packagesFrom } from './packages.ts'
 import { RuntimeHost } from './runtime-host.ts'
 
@@ -27,58 +29,99 @@ function checked(adapter: Adapter | undefined): Adapter {
   throw new Error('the file has no adapter. End it with "export default defineAdapter({ … })".')
 }
 
+type Say = (line: HostLine) => void
+
+/** One life's end of the protocol. Once it is over, whatever its runtime still says or asks goes nowhere. */
+class Life implements Port {
+  host: RuntimeHost | Host | undefined
+  time = 0
+  #say: Say | undefined
+  readonly #waiting = new Map<number, (answer: never) => void>()
+  #asks = 0
+
+  constructor(say: Say) {
+    this.#say = say
+  }
+
+  now(): number {
+    return this.time
+  }
+
+  took(): void {}
+
+  tell(line: HostLine): void {
+    this.#say?.(line)
+  }
+
+  ask<A extends Ask>(ask: A, then: (answer: Answers[A['type']]) => void, blocking?: boolean): void {
+    if (!this.#say) return
+    const id = ++this.#asks
+    this.#say({ ...ask, id, blocking })
+    if (blocking) then(readBlockingAnswer() as never)
+    else this.#waiting.set(id, then)
+  }
+
+  answer(id: number, answer: unknown): void {
+    this.#waiting.get(id)?.(answer as never)
+    this.#waiting.delete(id)
+  }
+
+  breakDown = (error: unknown): void => this.tell({ type: 'broke', message: messageOf(error) })
+
+  end(): void {
+    this.#say = undefined
+  }
+}
+
+async function handle(
+  line: Exclude<EngineLine, { type: 'answer' }>,
+  life: Life,
+  load: () => Promise<Adapter | undefined>,
+  packageFolders: string[],
+): Promise<void> {
+  const { host } = life
+  if (line.type === 'describe' || line.type === 'start') {
+    const adapter = checked(await load())
+    const needed = typeof adapter.version === 'object' ? adapter.version.of : []
+    const packages = packagesFrom(packageFolders, needed)
+    Object.assign(process.env, adapter.env)
+    if (line.type === 'start') {
+      const started = await adapter.start(contextFor(line, life, packages))
+      life.host = 'command' in started ? started : new RuntimeHost(started, life)
+    } else {
+      const [installed] = needed.map((name) => packages.find(name).version)
+      life.tell({ ...adapter, type: 'description', version: installed ?? (adapter.version as string | undefined) })
+    }
+  } else if (line.type !== 'settle') await host?.command(line)
+  else {
+    const settled = host instanceof RuntimeHost ? host.settle(line.session) : host?.idle?.()
+    Promise.resolve(settled).then(() => life.tell({ type: 'settled', id: line.id }), life.breakDown)
+  }
+}
+
 /** Speaks the line protocol for a module's adapter. This runs in the target's process. */
 export async function serve(load: () => Promise<Adapter | undefined>, packageFolders: string[]): Promise<void> {
   const write = process.stdout.write.bind(process.stdout)
-  const say = (line: HostLine): boolean => write(`${JSON.stringify(line)}\n`)
+  const say: Say = (line) => void write(`${JSON.stringify(line)}\n`)
   // What the runtime prints must not get between the protocol's lines.
   process.stdout.write = process.stderr.write.bind(process.stderr)
-  const breakDown = (error: unknown): void => void say({ type: 'broke', message: messageOf(error) })
 
-  const waiting = new Map<number, (answer: never) => void>()
-  let now = 0
-  let asks = 0
-  const port: Port = {
-    now: () => now,
-    took: () => {},
-    tell: say,
-    ask(ask, then, blocking) {
-      const id = ++asks
-      say({ ...ask, id, blocking })
-      if (blocking) then(readBlockingAnswer() as never)
-      else waiting.set(id, then)
-    },
-  }
-
-  let host: RuntimeHost | Host
-  async function handle(line: Exclude<EngineLine, { type: 'answer' }>): Promise<void> {
-    if (line.type === 'describe' || line.type === 'start') {
-      const adapter = checked(await load())
-      const needed = typeof adapter.version === 'object' ? adapter.version.of : []
-      const packages = packagesFrom(packageFolders, needed)
-      Object.assign(process.env, adapter.env)
-      if (line.type === 'start') {
-        const started = await adapter.start(contextFor(line, port, packages))
-        host = 'command' in started ? started : new RuntimeHost(started, port)
-      } else {
-        const [installed] = needed.map((name) => packages.find(name).version)
-        say({ ...adapter, type: 'description', version: installed ?? (adapter.version as string | undefined) })
-      }
-    } else if (line.type !== 'settle') await host.command(line)
-    else if (host instanceof RuntimeHost)
-      host.settle(line.session).then(() => say({ type: 'settled', id: line.id }), breakDown)
-    else say({ type: 'settled', id: line.id })
-  }
-
+  // Earlier lives are kept, because a collected runtime may close its files, and a crashed one never does.
+  const lives = [new Life(say)]
   let handled = Promise.resolve()
   for await (const text of createInterface({ input: process.stdin })) {
-    const line: EngineLine = JSON.parse(text)
-    now = line.now ?? now
-    if (line.type !== 'answer') handled = handled.then(() => handle(line)).catch(breakDown)
-    else {
-      waiting.get(line.id)?.(line.answer as never)
-      waiting.delete(line.id)
+    const line: EngineLine & Moving = JSON.parse(text)
+    if (line.moved) {
+      lives.at(-1)?.end()
+      lives.push(new Life(say))
+      process.chdir(line.moved.cwd)
+      Object.assign(process.env, line.moved.env)
+      say({ type: 'settled', id: MOVED })
     }
+    const life = lives.at(-1) as Life
+    life.time = line.now ?? life.time
+    if (line.type === 'answer') life.answer(line.id, line.answer)
+    else handled = handled.then(() => handle(line, life, load, packageFolders)).catch(life.breakDown)
     // A host in lockstep handles each line before it sees the next.
     await Promise.race([handled, new Promise(setImmediate)])
   }

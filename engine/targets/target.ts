@@ -1,17 +1,20 @@
-import { mkdirSync } from 'node:fs'
 import { dirname, join } from 'node:path'
-import type { Site, Target } from '../../model/contract.ts'
+import type { Pool, Target } from '../../model/contract.ts'
 import { messageOf } from '../../model/errors.ts'
-import { GRANTS } from '../../model/grants.ts'
-import { type Description, PROTOCOL_VERSION } from '../../model/lines.ts'
+import { type Description, type HostLine, PROTOCOL_VERSION } from '../../model/lines.ts'
 import { resolveClaims } from '../results/claims.ts'
 import { quoted } from '../results/command-line.ts'
+import { writeFolder } from '../storage/folders.ts'
+import { whyNoTracer } from '../storage/strace.ts'
 import { Child, type Launch } from './child.ts'
-import { environmentIn } from './environment.ts'
-import { type Loopback, loopback } from './loopback/server.ts'
+import { environmentIn, NEW_SITE } from './environment.ts'
+import { targetFailure } from './failures.ts'
+import { FolderSite, type SiteOptions } from './folder-site.ts'
+import { loopback } from './loopback/server.ts'
 import { ownModule, packageRoot } from './own-files.ts'
-import { ProcessHost, type ProcessOptions, targetFailure } from './process-host.ts'
-import { removeFolder, scratchFolder } from './scratch.ts'
+import type { ProcessOptions } from './process-host.ts'
+import { ProcessPool } from './process-pool.ts'
+import { newSitePath, removeFolder, scratchFolder } from './scratch.ts'
 
 export interface TargetOptions {
   /** Variables that the user passes to the target on purpose. */
@@ -22,82 +25,73 @@ export interface TargetOptions {
 
 export const DEFAULT_TIMEOUT_MS = 30_000
 
-type Program = Omit<Launch, 'env' | 'cwd'> & { cwd?: string }
+/** With `canMove`, one process can have a life at one site after another. */
+type Program = Omit<Launch, 'env' | 'cwd'> & { cwd?: string; canMove?: boolean }
 
-function launchIn(folder: string, program: Program, server: Loopback, { env = {} }: TargetOptions): Launch {
-  for (const name of ['data', 'work']) mkdirSync(join(folder, name))
-  return { cwd: join(folder, 'work'), ...program, env: environmentIn(folder, server.origin, env) }
-}
-
-async function describe(launch: Launch, options: ProcessOptions): Promise<Description> {
-  let child: Child | undefined
+async function describe(launchAt: (folder: string) => Launch, options: ProcessOptions): Promise<Description> {
+  const folder = newSitePath()
+  writeFolder(folder, NEW_SITE)
+  const child = new Child(launchAt(folder), false)
   let timer: NodeJS.Timeout | undefined
   try {
     return await new Promise((resolve, reject) => {
-      const fail = (what: string): void => reject(targetFailure(options, what, child?.lastOutput))
+      const fail = (what: string): void => reject(targetFailure(options, what, child.lastOutput))
       timer = setTimeout(fail, options.timeoutMs, `did not answer "describe" within ${options.timeoutMs / 1000} s`)
-      child = new Child(
-        launch,
-        (line) => {
-          if (line.type === 'description') resolve(line)
-          else fail(line.type === 'broke' ? `failed: ${line.message}` : `answered "describe" with "${line.type}"`)
-        },
-        fail,
-      )
-      child.send({ type: 'describe', protocol: PROTOCOL_VERSION })
+      function hear(line: HostLine | undefined): void {
+        if (line?.type === 'description') resolve(line)
+        else if (line)
+          fail(line.type === 'broke' ? `failed: ${line.message}` : `answered "describe" with "${line.type}"`)
+      }
+      child.begin({ hear, fail }, { type: 'describe', protocol: PROTOCOL_VERSION })
     })
   } finally {
     clearTimeout(timer)
-    child?.kill()
-    await child?.gone
+    await child.dispose()
+    removeFolder(folder)
   }
 }
 
-function siteFor(launchAt: (folder: string) => Launch, server: Loopback, options: ProcessOptions): Site {
-  const folder = scratchFolder('site')
-  const launch = launchAt(folder)
-  const hosts: ProcessHost[] = []
+function pooled(options: SiteOptions, workers: number): Pool {
+  const pool = new ProcessPool(workers)
   return {
-    start(port) {
-      const route = server.route(folder, () => host)
-      const start = {
-        type: 'start',
-        protocol: PROTOCOL_VERSION,
-        dataDir: join(folder, 'data'),
-        ...route.urls,
-        defaults: GRANTS.default,
-      } as const
-      const earlier = Promise.all(hosts.filter(({ isKilled }) => isKilled).map(({ gone }) => gone))
-      const host: ProcessHost = new ProcessHost(launch, start, port, options, earlier)
-      host.gone.finally(route.close)
-      hosts.push(host)
-      return host
-    },
-    async close() {
-      for (const host of hosts) host.kill()
-      await Promise.all(hosts.map(({ gone }) => gone))
-      removeFolder(folder)
-      const failure = hosts.find((host) => host.failure)?.failure
-      if (failure) throw failure
-    },
+    site: (from) => new FolderSite({ ...options, pool }, from),
+    isWarm: (place) => pool.find(place) !== undefined,
+    doubt: () => pool.doubt,
+    wasReused: () => pool.wasReused,
+    dispose: () => pool.dispose(),
   }
 }
 
 async function processTarget(id: string, doctorArgs: string, program: Program, given: TargetOptions): Promise<Target> {
   const server = await loopback()
-  const launchAt = (folder: string): Launch => launchIn(folder, program, server, given)
+  const launchAt = (folder: string): Launch => ({
+    cwd: join(folder, 'work'),
+    ...program,
+    env: environmentIn(folder, server.origin, given.env ?? {}),
+  })
   const timeoutMs = given.timeoutMs ?? DEFAULT_TIMEOUT_MS
-  const options = { id, doctorCommand: `steerproof doctor ${doctorArgs}`, timeoutMs, lockstep: false }
-  const folder = scratchFolder('site')
-  const description = await describe(launchAt(folder), options).finally(() => removeFolder(folder))
-  const { name, version, configuration, traits, claims, lockstep = false, defaultSeconds } = description
+  const named = { id, doctorCommand: `steerproof doctor ${doctorArgs}`, timeoutMs, lockstep: false }
+  const [description, noTracer] = await Promise.all([describe(launchAt, named), whyNoTracer()])
+  const { name, version, configuration, traits, claims, lockstep = false } = description
   try {
     resolveClaims(claims)
   } catch (error) {
-    throw targetFailure(options, `makes a claim that cannot be checked: ${messageOf(error)}`)
+    throw targetFailure(named, `makes a claim that cannot be checked: ${messageOf(error)}`)
   }
-  const site = (): Site => siteFor(launchAt, server, { ...options, lockstep })
-  return { id, traits, claims, crashes: 'sigkill', runtime: { name, version, configuration }, defaultSeconds, site }
+  const options = { ...named, lockstep, launchAt, server, isTraced: noTracer === undefined }
+  return {
+    id,
+    traits,
+    claims,
+    crashes: 'sigkill',
+    runtime: { name, version, configuration },
+    site: (from) => new FolderSite(options, from),
+    process: {
+      noTracer,
+      untraced: { site: () => new FolderSite({ ...options, isTraced: false }) },
+      pool: program.canMove && options.isTraced ? (workers) => pooled(options, workers) : undefined,
+    },
+  }
 }
 
 /** A command that speaks the line protocol. It runs in the user's folder, so that its relative paths work. */
@@ -122,5 +116,5 @@ export async function moduleTarget(
   const contents = `import { serve } from ${text(ownModule('engine/targets/serve'))}
     serve(async () => (await import(${text(path)}))[${text(name)}], ${text(packageFolders)})`
   await (await import('./compile.ts')).compile(contents, path, program)
-  return processTarget(id, quoted(id), { file: process.execPath, args: [program] }, options)
+  return processTarget(id, quoted(id), { file: process.execPath, args: [program], canMove: true }, options)
 }

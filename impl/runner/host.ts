@@ -23,6 +23,7 @@ export class RunnerHost implements Host {
       now: () => port.now(),
       ask: (ask, then, isBlocking) => port.ask(ask, then, isBlocking),
       took: (transitions) => port.took(transitions),
+      changed: (change) => port.changed?.(change),
       tell: (message) => {
         port.tell(message)
         this.#hear(message)

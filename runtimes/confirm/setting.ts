@@ -1,16 +1,18 @@
 import { spawn } from 'node:child_process'
 import { setTimeout as sleep } from 'node:timers/promises'
 import { fileURLToPath } from 'node:url'
-import { environmentIn } from '../../engine/targets/environment.ts'
+import { writeFolder } from '../../engine/storage/folders.ts'
+import { environmentIn, NEW_SITE } from '../../engine/targets/environment.ts'
 import { loopback } from '../../engine/targets/loopback/server.ts'
 import type { Program } from '../../engine/targets/programs.ts'
-import { killGroup, scratchFolder, watchGroup } from '../../engine/targets/scratch.ts'
+import { killGroup, newSitePath, watchGroup } from '../../engine/targets/scratch.ts'
 import type { ModelRequest } from '../../model/vocabulary.ts'
 
 // These scripts confirm findings with no adapter, engine or rule. They share only the loopback model and a scratch home.
 
 const server = await loopback()
-export const home: string = scratchFolder('confirm')
+export const home: string = newSitePath()
+writeFolder(home, NEW_SITE)
 export const requests: ModelRequest[] = []
 
 /** The model says "Done." at once, unless the last message asks it to hang. */
@@ -18,6 +20,7 @@ export const { urls } = server.route(home, () => ({
   fail(what) {
     throw new Error(what)
   },
+  skip() {},
   relay(ask, answer) {
     if (ask.type !== 'model') return
     requests.push(ask.request)

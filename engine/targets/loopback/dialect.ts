@@ -16,10 +16,10 @@ export const Text = z
     Array.isArray(content) ? content.flatMap(({ text }) => text ?? []).join('\n') : (content ?? ''),
   )
 
-/** The leading system messages are the system prompt. All others keep their place and their role. */
+/** The leading system messages are the system prompt, each once however often it is repeated. All others keep their place and their role. */
 export function requestOf(model: string, instructions: string, all: Message[], tools: string[]): ModelRequest {
   const firstOther = all.findIndex(({ role }) => role !== 'system' && role !== 'developer')
   const leading = firstOther < 0 ? all : all.slice(0, firstOther)
-  const system = [instructions, ...leading.map(({ text }) => text)].filter(Boolean).join('\n')
+  const system = [...new Set([instructions, ...leading.map(({ text }) => text)])].filter(Boolean).join('\n')
   return { model, system, tools, messages: all.slice(leading.length) }
 }

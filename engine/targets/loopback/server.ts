@@ -25,6 +25,8 @@ const DIALECTS: [RegExp, Dialect][] = [
 /** The host that a route belongs to. */
 export interface Caller {
   relay: Port['ask']
+  /** Called for each POST that is not relayed. */
+  skip(): void
   fail(what: string): void
 }
 
@@ -37,7 +39,15 @@ interface Route {
 
 export interface Loopback {
   origin: string
-  route(folder: string, caller: () => Caller): { urls: { modelUrl: string; mcpUrl: string }; close(): void }
+  route(
+    folder: string,
+    caller: () => Caller,
+  ): {
+    urls: { modelUrl: string; mcpUrl: string }
+    /** How each POST to it begins on the wire. */
+    request: string
+    close(): void
+  }
 }
 
 function sendJson(response: ServerResponse, status: number, body: object): void {
@@ -48,9 +58,9 @@ function sendJson(response: ServerResponse, status: number, body: object): void 
 const refuse = (response: ServerResponse, message: string, status = 400): void =>
   sendJson(response, status, { type: 'error', error: { type: 'invalid_request_error', message } })
 
-function answerModel(dialect: Dialect, body: { stream?: boolean }, caller: Caller, response: ServerResponse): void {
+function answerModel(dialect: Dialect, body: { stream?: boolean }, relay: Port['ask'], response: ServerResponse): void {
   const request = dialect.read(body)
-  caller.relay({ type: 'model', request }, (reply) => {
+  relay({ type: 'model', request }, (reply) => {
     const id = `resp_${randomUUID()}`
     const isCut = reply.error !== undefined && reply.text !== '' && body.stream
     if (reply.error !== undefined && !isCut) return refuse(response, reply.error)
@@ -66,7 +76,13 @@ function answerModel(dialect: Dialect, body: { stream?: boolean }, caller: Calle
   })
 }
 
-async function serve(route: Route, path: string, request: IncomingMessage, response: ServerResponse): Promise<void> {
+async function serve(
+  route: Route,
+  relay: Port['ask'],
+  path: string,
+  request: IncomingMessage,
+  response: ServerResponse,
+): Promise<void> {
   const dialect = DIALECTS.find(([ending]) => ending.test(path))?.[1]
   if (!dialect && !path.endsWith('/mcp')) return refuse(response, 'no such path', 404)
   if (request.method !== 'POST') return refuse(response, 'use POST', 405)
@@ -74,8 +90,8 @@ async function serve(route: Route, path: string, request: IncomingMessage, respo
   const body = JSON.parse(
     (await getStream(request, { maxBuffer: MAX_BODY_BYTES })).replaceAll(route.folder, '<scratch>'),
   )
-  if (dialect) return answerModel(dialect, body, route.caller(), response)
-  const answer = await answerMcp(body, route.caller().relay)
+  if (dialect) return answerModel(dialect, body, relay, response)
+  const answer = await answerMcp(body, relay)
   if (answer) sendJson(response, 200, answer)
   else response.writeHead(202).end()
 }
@@ -87,14 +103,25 @@ async function listen(): Promise<Loopback> {
     const route = routes.get(path.split('/')[1] ?? '')
     // This is also the targets' proxy, and forwards nothing.
     if (!route) return refuse(response, 'steerproof lets a target reach its own model only', 403)
-    serve(route, path, request, response).catch((error) => {
-      // A request that a kill cuts off is nobody's mistake.
-      if (error?.code === 'ECONNRESET') return
-      const cause = error instanceof ZodError ? issueInWords(error) : messageOf(error)
-      route.caller().fail(`sent a request that the scripted model cannot read (${cause})`)
-      refuse(response, cause)
-    })
+    let isRelayed = false
+    const relay: Port['ask'] = (ask, then) => {
+      isRelayed = true
+      route.caller().relay(ask, then)
+    }
+    serve(route, relay, path, request, response)
+      .finally(() => {
+        if (request.method === 'POST' && !isRelayed) route.caller().skip()
+      })
+      .catch((error) => {
+        // A request that a kill cuts off is nobody's mistake.
+        if (error?.code === 'ECONNRESET') return
+        const cause = error instanceof ZodError ? issueInWords(error) : messageOf(error)
+        route.caller().fail(`sent a request that the scripted model cannot read (${cause})`)
+        refuse(response, cause)
+      })
   })
+  // A reused process may take up an idle connection just as a time limit would close it.
+  server.keepAliveTimeout = 0
   server.on('connection', (socket) => socket.unref())
   await once(server.unref().listen(0, '127.0.0.1'), 'listening')
   const origin = `http://127.0.0.1:${(server.address() as AddressInfo).port}`
@@ -105,6 +132,7 @@ async function listen(): Promise<Loopback> {
       routes.set(key, { folder, caller, requests: 0 })
       return {
         urls: { modelUrl: `${origin}/${key}/v1`, mcpUrl: `${origin}/${key}/mcp` },
+        request: `POST /${key}/`,
         close: () => void routes.delete(key),
       }
     },

@@ -19,7 +19,7 @@ async function workerFile(): Promise<string> {
   return file
 }
 
-export async function startPool(threads: number): Promise<Tinypool> {
+export async function startThreads(threads: number): Promise<Tinypool> {
   const filename = pathToFileURL(await workerFile()).href
   return new Tinypool({
     filename,

@@ -1,0 +1,97 @@
+import type { Site } from '../../model/contract.ts'
+import { isAtSameStep } from '../simulation/crash-image.ts'
+import type { Branch } from './branch.ts'
+
+/** Past either, no new scenario is begun until some images have been recovered. */
+const MAX_IMAGES = 2000
+const MAX_IMAGE_BYTES = 128 * 2 ** 20
+
+/** The images that must be restored at one place, and so one after another. */
+interface Place {
+  branches: Branch[]
+  bytes: number
+  isBusy: boolean
+}
+
+const placeOf = (branch: Branch): string | undefined => branch.image?.snapshot.place
+
+/** The branches of a sweep that are still to be run. */
+export class Frontier {
+  /** Those that can run anywhere. The last is next. */
+  readonly #free: Branch[] = []
+  readonly #places = new Map<string, Place>()
+  readonly #isFewestFirst: boolean
+
+  /** Depth first keeps little alive at a time. With `isFewestFirst`, executions with fewer faults come first. */
+  constructor(isFewestFirst: boolean) {
+    this.#isFewestFirst = isFewestFirst
+  }
+
+  get waiting(): Branch[] {
+    return this.#free.concat(...[...this.#places.values()].map(({ branches }) => branches))
+  }
+
+  /** Whether another scenario's images may be added. The more places there are, the more one process can serve. */
+  get hasRoom(): boolean {
+    let [images, bytes] = [0, 0]
+    for (const place of this.#places.values()) {
+      images += place.branches.length
+      bytes += place.bytes
+    }
+    return images < MAX_IMAGES && bytes < MAX_IMAGE_BYTES
+  }
+
+  add(children: readonly Branch[]): void {
+    for (let at = 0; at < children.length; at++) {
+      const child = children[this.#isFewestFirst ? at : children.length - 1 - at] as Branch
+      const branches = this.#listFor(child)
+      if (this.#isFewestFirst) branches.unshift(child)
+      else branches.push(child)
+    }
+  }
+
+  takeFree(): Branch | undefined {
+    return this.#free.pop()
+  }
+
+  /** From a place that needs no new process, if there is one; and from the longest queue, so that all end together. */
+  takePlaced(): Branch | undefined {
+    const open = [...this.#places].filter(([, { isBusy }]) => !isBusy)
+    open.sort(([, a], [, b]) => b.branches.length - a.branches.length)
+    const [, place] = open.find(([name, { branches }]) => branches[0]?.setup.storage.isWarm?.(name)) ?? open[0] ?? []
+    if (place) place.isBusy = true
+    return place?.branches.pop()
+  }
+
+  /** Takes out the branches whose recovery would be the one that has just run at `site`. */
+  takeAlike(branch: Branch, site: Site): Branch[] {
+    const place = this.#places.get(placeOf(branch) ?? '')
+    if (!place) return []
+    const isAlike = ({ image, isSwept }: Branch): boolean =>
+      !isSwept &&
+      !!image &&
+      !!branch.image &&
+      isAtSameStep(image, branch.image) &&
+      !!site.wouldRecoverAlike?.(image.snapshot)
+    const alike = new Set(place.branches.filter(isAlike))
+    place.branches = place.branches.filter((other) => !alike.has(other))
+    return [...alike]
+  }
+
+  /** The branch has been run, so its place is free. */
+  release(branch: Branch): void {
+    const name = placeOf(branch)
+    const place = name === undefined ? undefined : this.#places.get(name)
+    if (place) place.isBusy = false
+    if (place?.branches.length === 0) this.#places.delete(name as string)
+  }
+
+  #listFor(branch: Branch): Branch[] {
+    const name = placeOf(branch)
+    if (name === undefined) return this.#free
+    const place = this.#places.get(name) ?? { branches: [], bytes: 0, isBusy: false }
+    this.#places.set(name, place)
+    place.bytes = Math.max(place.bytes, branch.image?.snapshot.bytes ?? 0)
+    return place.branches
+  }
+}

@@ -1,0 +1,61 @@
+import type { Gates } from '../../model/contract.ts'
+import { HostFailed, interrupted, messageOf, TargetError } from '../../model/errors.ts'
+import { damagesStore, type FullDisk } from './faults.ts'
+import { isAppend } from './moments.ts'
+import { ITEM_SESSION } from './platform.ts'
+import type { World } from './world.ts'
+
+async function quiet(world: World, gates: Gates): Promise<void> {
+  for (const link of world.links) {
+    if (link.state !== 'live') continue
+    await link.host.quiet?.(gates).catch((error) => {
+      if (!(error instanceof HostFailed) || world.faults.landed.length === 0) throw error
+      // A crash that was rolled back came before this failure.
+      if (link.state !== 'dead') world.hostFailed(error)
+    })
+  }
+  world.beginMove()
+}
+
+/** Between two moves, a host that works by itself is given time to do so. */
+async function runInRealTime(world: World): Promise<void> {
+  const { signal } = world.setup
+  const gates: Gates = {
+    blocks: (session) => world.gates.some((gate) => gate.session === session || session === ITEM_SESSION),
+    holdsWrite: () => world.gates.some(isAppend),
+    stopsHost: () => world.gates.some(({ isInstant }) => isInstant),
+  }
+  const stop = (): void => world.crash('restart')
+  signal?.addEventListener('abort', stop)
+  try {
+    while (!signal?.aborted && world.move()) if (!world.isHurried) await quiet(world, gates)
+    if (signal?.aborted) throw interrupted()
+  } finally {
+    signal?.removeEventListener('abort', stop)
+    await world.site.dispose?.().catch((error) => {
+      // A host can die of a failed write at any later time, and so just before its kill.
+      if (!(error instanceof HostFailed && world.faults.landed.some(damagesStore))) throw error
+    })
+  }
+}
+
+/** Runs a world to its end. Whatever the target throws is its failure, and no finding. */
+export async function runToEnd(world: World): Promise<void> {
+  const { id, crashes } = world.setup.target
+  try {
+    if (crashes === 'sigkill') await runInRealTime(world)
+    else while (world.move());
+  } catch (error) {
+    throw error instanceof TargetError
+      ? error
+      : new TargetError(`target "${id}" threw: ${messageOf(error)}`, { cause: error })
+  }
+}
+
+/**
+ * A traced write can only be made to fail before it is made. So a world that was to fail one, and did not know how, has
+ * served to find it. Returns what to run it again with, or nothing if it has done what it could.
+ */
+export function fullDisksFor({ faults: { wanted }, fullDisks }: World): readonly FullDisk[] | undefined {
+  return wanted && !fullDisks.some(({ after }) => after === wanted.after) ? [...fullDisks, wanted] : undefined
+}

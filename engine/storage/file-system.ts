@@ -1,0 +1,186 @@
+import { readFileSync } from 'node:fs'
+import type { FileChange } from '../../model/history.ts'
+import { findTokens, nameIn } from '../../model/tokens.ts'
+import {
+  contentOf,
+  type Entry,
+  emptyFile,
+  entriesOf,
+  type File,
+  type FileTree,
+  resized,
+  withEntry,
+  written,
+} from './file-tree.ts'
+import { withRealPath } from './folders.ts'
+import { isSqliteIndex, sqliteWrite } from './sqlite.ts'
+
+/** A change to the data that a crash can fall before or after. Paths are relative to the root. */
+export interface TreeChange extends FileChange {
+  after: FileTree
+  /** The tree with half of the write, for a write that can be torn. */
+  torn?: (() => FileTree) | undefined
+  /** The bytes of the file that a write covers. */
+  span?: { from: number; to: number } | undefined
+}
+
+interface Cursor {
+  offset: number
+  appends: boolean
+  writes: boolean
+}
+
+/** A folder in memory that follows what system calls do to the real one. */
+export class FileSystem {
+  readonly root: string
+  tree: FileTree
+  /** The files that were opened for reading, or copied or moved, which may be for the same end. */
+  readonly read: Set<string> = new Set()
+  /** The furthest byte of any file that has been written since this was last set to 0. */
+  highWater = 0
+  #entries: Map<string, Entry>
+  /** By path, then by descriptor. A descriptor that was never opened is a copy of the newest that can write. */
+  readonly #cursors = new Map<string, Map<number, Cursor>>()
+  /** By path: the inputs in what SQLite has not yet committed. */
+  readonly #uncommitted = new Map<string, string[]>()
+
+  constructor(root: string, tree: FileTree) {
+    this.root = root
+    this.tree = tree
+    this.#entries = entriesOf(tree)
+  }
+
+  /** Starts again from this tree, with no file open. */
+  reset(tree: FileTree): void {
+    this.tree = tree
+    this.#entries = entriesOf(tree)
+    this.#cursors.clear()
+    this.#uncommitted.clear()
+  }
+
+  open(path: string, descriptor: number, flags: string, mode: number): TreeChange | undefined {
+    if (isSqliteIndex(path)) return undefined
+    if (!flags.includes('O_WRONLY')) this.read.add(path)
+    const cursors = this.#cursors.get(path) ?? new Map<number, Cursor>()
+    cursors.delete(descriptor)
+    cursors.set(descriptor, { offset: 0, appends: flags.includes('O_APPEND'), writes: !flags.includes('O_RDONLY') })
+    this.#cursors.set(path, cursors)
+    if (flags.includes('O_CREAT') && !this.#entries.has(path)) return this.create(path, emptyFile(mode))
+    return flags.includes('O_TRUNC') ? this.resize(path, 0) : undefined
+  }
+
+  create(path: string, entry: Entry): TreeChange {
+    this.#put(path, entry)
+    return { file: path, change: 'create', after: this.tree }
+  }
+
+  seek(path: string, descriptor: number, offset: number): void {
+    this.#cursor(path, descriptor).offset = offset
+  }
+
+  /** Where a write lands that names this offset, or none. */
+  offsetOf(path: string, descriptor: number, named: number | undefined): number {
+    const { offset, appends } = this.#cursor(path, descriptor)
+    return appends ? (this.#file(path)?.size ?? 0) : (named ?? offset)
+  }
+
+  write(path: string, descriptor: number, named: number | undefined, data: Buffer): TreeChange | undefined {
+    const [before, file] = [this.tree, this.#file(path)]
+    if (!file || data.length === 0) return undefined
+    const from = this.offsetOf(path, descriptor, named)
+    const to = from + data.length
+    if (named === undefined) this.seek(path, descriptor, to)
+    // A limit on the size of files makes this write fail, and must let the earlier ones through.
+    const span = { from: Math.max(from, this.highWater), to }
+    this.highWater = Math.max(this.highWater, to)
+    this.#put(path, written(file, from, data), data.length)
+    const inputs = [
+      ...new Set([...(this.#uncommitted.get(path) ?? []), ...findTokens(data.toString('latin1')).map(nameIn)]),
+    ]
+    const kind = sqliteWrite(path, file, from, data, (other) => this.#file(other)?.size)
+    if (kind === 'step') return void this.#uncommitted.set(path, inputs)
+    this.#uncommitted.delete(path)
+    const torn = (): FileTree => withEntry(before, path, written(file, from, data.subarray(0, data.length / 2)))
+    return {
+      file: path,
+      change: kind ?? 'write',
+      inputs,
+      after: this.tree,
+      span,
+      torn: kind || data.length < 2 ? undefined : torn,
+    }
+  }
+
+  /** The content of any file: ours as it is at this point of the trace, and another as it is now. */
+  contentAt(path: string | undefined, real: string): Buffer {
+    const file = path === undefined ? undefined : this.#file(path)
+    return file ? contentOf(file) : readFileSync(real)
+  }
+
+  resize(path: string, size: number, onlyGrows = false): TreeChange | undefined {
+    const file = this.#file(path)
+    if (!file || file.size === size || (onlyGrows && size < file.size)) return undefined
+    this.#put(path, resized(file, size))
+    return { file: path, change: 'truncate', after: this.tree }
+  }
+
+  setMode(path: string, mode: number): void {
+    const entry = this.#entries.get(path)
+    if (entry && entry.kind !== 'link' && entry.mode !== mode) this.#put(path, { ...entry, mode })
+  }
+
+  remove(path: string): TreeChange | undefined {
+    const removed = this.#subtree(path)
+    for (const [each] of removed) this.#put(each, undefined)
+    return removed.length > 0 ? { file: path, change: 'remove', after: this.tree } : undefined
+  }
+
+  /** A hard link is taken for a copy. With no `from`, the file comes from outside, and is read as it is now. */
+  link(from: string | undefined, to: string): TreeChange {
+    const source = from === undefined ? [] : this.#subtree(from)
+    for (const [path, entry] of source) {
+      this.read.add(path)
+      this.#put(to + path.slice(from?.length), entry)
+    }
+    if (source.length === 0) {
+      this.tree = withRealPath(this.tree, this.root, to)
+      this.#entries = entriesOf(this.tree)
+    }
+    return { file: to, change: 'create', after: this.tree }
+  }
+
+  rename(from: string, to: string): TreeChange | undefined {
+    if (from === to) return undefined
+    this.link(from, to)
+    for (const [path] of this.#subtree(from)) {
+      const cursors = this.#cursors.get(path)
+      if (cursors) this.#cursors.set(to + path.slice(from.length), cursors)
+      this.#cursors.delete(path)
+    }
+    this.remove(from)
+    return { file: to, change: 'rename', after: this.tree }
+  }
+
+  #put(path: string, entry: Entry | undefined, bytes?: number): void {
+    this.tree = withEntry(this.tree, path, entry, bytes)
+    if (entry) this.#entries.set(path, entry)
+    else this.#entries.delete(path)
+  }
+
+  #file(path: string): File | undefined {
+    const entry = this.#entries.get(path)
+    return entry?.kind === 'file' ? entry : undefined
+  }
+
+  #subtree(path: string): [string, Entry][] {
+    const entry = this.#entries.get(path)
+    const below = entry?.kind === 'folder' ? [...this.#entries].filter(([other]) => other.startsWith(`${path}/`)) : []
+    return entry ? [[path, entry], ...below] : []
+  }
+
+  #cursor(path: string, descriptor: number): Cursor {
+    const cursors = this.#cursors.get(path)
+    const known = cursors?.get(descriptor) ?? [...(cursors?.values() ?? [])].findLast(({ writes }) => writes)
+    return known ?? { offset: 0, appends: false, writes: true }
+  }
+}

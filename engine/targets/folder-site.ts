@@ -1,0 +1,204 @@
+import { basename, join } from 'node:path'
+import type { Host, Port, Site, Snapshot } from '../../model/contract.ts'
+import type { TargetError } from '../../model/errors.ts'
+import { GRANTS } from '../../model/grants.ts'
+import { PROTOCOL_VERSION } from '../../model/lines.ts'
+import { portableName } from '../storage/file-names.ts'
+import { FileSystem, type TreeChange } from '../storage/file-system.ts'
+import { differences, type FileTree } from '../storage/file-tree.ts'
+import { readFolder, writeFolder } from '../storage/folders.ts'
+import { Recorder } from '../storage/recorder.ts'
+import { Child, type Launch } from './child.ts'
+import { foldersIn, NEW_SITE } from './environment.ts'
+import { targetFailure } from './failures.ts'
+import type { Loopback } from './loopback/server.ts'
+import { ProcessHost, type ProcessOptions } from './process-host.ts'
+import type { ProcessPool } from './process-pool.ts'
+import { newSitePath, removeFolder } from './scratch.ts'
+
+export interface SiteOptions extends ProcessOptions {
+  launchAt(folder: string): Launch
+  server: Loopback
+  isTraced: boolean
+  pool?: ProcessPool | undefined
+}
+
+interface FolderSnapshot extends Snapshot {
+  place: string
+  tree: FileTree
+}
+
+interface Life {
+  host: ProcessHost
+  isOver: boolean
+  child?: Child
+  recorder?: Recorder | undefined
+  /** Its process is not killed, and may go on to another site. */
+  isSpared?: boolean
+  closeRoute(): void
+}
+
+/** The storage of a real process: a scratch folder with its data and its home, which exists while the site is open. */
+export class FolderSite implements Site {
+  isReused = false
+  untraced: string | undefined
+  readonly capture: (() => Snapshot) | undefined
+  readonly #options: SiteOptions
+  readonly #folder: string
+  readonly #files: FileSystem
+  readonly #outside = new Set<string>()
+  readonly #hosts: ProcessHost[] = []
+  #lives: Life[] = []
+  /** The data as of the last change that the engine has been told of. The trace may be further. */
+  #snapshot: FolderSnapshot
+  readonly #origin: FileTree
+  /** What the folder is to hold before the next life, if that is not what it holds now. */
+  #pending: FileTree | undefined
+  #reliesOnTrace = false
+  #ready: Promise<void> = Promise.resolve()
+
+  /** Runtimes store absolute paths, so a snapshot is restored where it was taken. */
+  constructor(options: SiteOptions, from?: Snapshot) {
+    const { place = newSitePath(), tree = NEW_SITE } = (from ?? {}) as Partial<FolderSnapshot>
+    this.#options = options
+    this.#folder = place
+    this.#files = new FileSystem(place, tree)
+    this.#snapshot = this.#snapshotOf(tree)
+    this.#origin = this.#pending = tree
+    if (!options.isTraced) return
+    this.capture = () => {
+      this.#reliesOnTrace = true
+      return this.#snapshot
+    }
+  }
+
+  start(port: Port): Host {
+    const route = this.#options.server.route(this.#folder, () => life.host)
+    const host = new ProcessHost(port, this.#options, {
+      folder: this.#folder,
+      onChange: (change, write) => this.#tell(port, change, write),
+      onEnd: (isAtRest) => this.#end(life, isAtRest),
+    })
+    const life: Life = { host, isOver: false, closeRoute: route.close }
+    this.#hosts.push(host)
+    this.#ready = this.#ready
+      .then(() => this.#clear(true))
+      .then(() => this.#begin(life, route, port.now()))
+      .catch((error) => host.fail(`could not be started (${error})`))
+    return host
+  }
+
+  rollBack(to: Snapshot): void {
+    this.#pending = (to as FolderSnapshot).tree
+    this.#reliesOnTrace = true
+  }
+
+  fillDisk(bytes: number): void {
+    for (const { host, isOver } of this.#lives) if (!isOver) host.fillDisk(bytes)
+  }
+
+  beginMove(): void {
+    this.#files.highWater = 0
+  }
+
+  wouldRecoverAlike(other: Snapshot): boolean {
+    const { read } = this.#files
+    return differences(this.#origin, (other as FolderSnapshot).tree, (path) => read.has(path)).next().done === true
+  }
+
+  async dispose(): Promise<void> {
+    for (const host of this.#hosts) host.kill()
+    await this.#ready.then(() => this.#clear(false)).finally(() => removeFolder(this.#folder))
+    const failure: TargetError | undefined = this.#hosts.find((host) => host.failure)?.failure
+    if (failure) throw failure
+    if (this.untraced && this.#reliesOnTrace)
+      throw targetFailure(this.#options, `has no sound crash images: ${this.untraced}`)
+  }
+
+  #snapshotOf(tree: FileTree): FolderSnapshot {
+    return { place: this.#folder, bytes: tree.bytes, tree }
+  }
+
+  #tell(port: Port, { after, torn, span, ...change }: TreeChange, write: number | undefined): void {
+    port.changed?.({
+      change: { ...change, file: portableName(change.file) },
+      write,
+      fullAt: span && span.from < span.to ? span.from : undefined,
+      torn: torn && (() => this.#snapshotOf(torn())),
+      apply: () => {
+        if (after !== this.#snapshot.tree) this.#snapshot = this.#snapshotOf(after)
+      },
+    })
+  }
+
+  #begin(life: Life, route: ReturnType<Loopback['route']>, now: number): void {
+    this.#lives.push(life)
+    if (life.isOver) return
+    const { launchAt, isTraced, pool } = this.#options
+    const launch = launchAt(this.#folder)
+    const used = pool?.take(this.#folder)
+    const child = used ?? new Child(launch, isTraced)
+    if (!used) pool?.add(child, this.#folder)
+    this.isReused ||= used !== undefined
+    life.child = child
+    life.recorder =
+      child.trace && new Recorder(child.trace, this.#files, { ...child.pipes, request: route.request }, this.#outside)
+    const start = { type: 'start', protocol: PROTOCOL_VERSION, ...route.urls, defaults: GRANTS.default, now } as const
+    const moved = used && { cwd: launch.cwd, env: foldersIn(this.#folder) }
+    child.begin(life.host, { ...start, dataDir: join(this.#folder, 'data'), moved })
+    life.host.attach(child, life.recorder)
+  }
+
+  #end(life: Life, isAtRest: boolean): void {
+    life.isOver = true
+    life.isSpared = isAtRest && this.#options.pool !== undefined
+    if (!life.isSpared) life.child?.kill()
+  }
+
+  /** Waits until the lives that are over are gone from the folder, and makes it hold what the next one is to find. */
+  async #clear(isNeeded: boolean): Promise<void> {
+    const over = this.#lives.filter(({ isOver }) => isOver)
+    this.#lives = this.#lives.filter(({ isOver }) => !isOver)
+    for (const { host, child, isSpared } of over)
+      if (child && !isSpared && !(await child.gone)) host.fail('was gone before the kill could land', 'death')
+    for (const { recorder } of over) recorder?.read()
+    const isRead = this.#options.isTraced && over.length > 0 && (isNeeded || this.#reliesOnTrace)
+    const real = isRead ? this.#verify(over) : undefined
+    await Promise.all(over.map((life) => this.#release(life)))
+    if (!isNeeded) return
+    // A spared process still has its files open and locked, so the next life gets new ones.
+    if (over.some(({ isSpared }) => isSpared)) this.#pending ??= real
+    const tree = this.#pending ?? (this.#lives.length === 0 ? real : undefined)
+    if (this.#pending) {
+      removeFolder(this.#folder)
+      writeFolder(this.#folder, this.#pending)
+    }
+    this.#pending = undefined
+    if (!tree) return
+    this.#files.reset(tree)
+    this.#snapshot = this.#snapshotOf(tree)
+  }
+
+  /** Writes through `mmap` or io_uring are in no trace, so the files in memory are compared with the real ones. */
+  #verify(over: readonly Life[]): FileTree {
+    const [real, rebuilt] = [readFolder(this.#folder), this.#files.tree]
+    for (const { recorder } of over) recorder?.read()
+    const late = new Set(differences(rebuilt, this.#files.tree, () => true))
+    const inFlight = over.flatMap(({ child }) => child?.trace?.pathsInFlight ?? []).map((path) => basename(path))
+    const isExcused = (path: string): boolean =>
+      late.has(path) || path.split('/').some((name) => inFlight.includes(name))
+    const differing = [...differences(rebuilt, real, () => true)].find((path) => !isExcused(path))
+    if (differing && this.#lives.length === 0)
+      this.untraced ??= `it changed ${differing} in a way that no system call shows, such as through mmap`
+    return real
+  }
+
+  async #release({ child, recorder, isSpared, closeRoute }: Life): Promise<void> {
+    const { pool } = this.#options
+    closeRoute()
+    this.untraced ??= recorder?.problem
+    for (const path of recorder?.outside ?? []) this.#outside.add(path)
+    if (pool && recorder?.strayed) pool.doubt ??= 'a used process went back to the files of an earlier life'
+    if (child && !(isSpared && pool?.keep(child))) await child.dispose()
+  }
+}

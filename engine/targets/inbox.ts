@@ -1,0 +1,66 @@
+import type { TreeChange } from '../storage/file-system.ts'
+import type { Action } from '../storage/recorder.ts'
+
+type Channel = 'line' | 'request'
+
+/**
+ * What a host has said and done, put back into the order in which it happened. Lines, HTTP requests and the trace reach
+ * the engine by three ways at three speeds, and a receipt that comes before its write is the bug that matters most.
+ */
+export class Inbox {
+  readonly #onChange: (change: TreeChange) => void
+  readonly #actions: Action[] = []
+  /** What has arrived and not been passed on, oldest first. */
+  readonly #arrived: { channel: Channel; deliver: (() => void) | undefined }[] = []
+  /** How many were passed on before the trace showed them. */
+  readonly #early: Record<Channel, number> = { line: 0, request: 0 }
+
+  constructor(onChange: (change: TreeChange) => void) {
+    this.#onChange = onChange
+  }
+
+  /** With no `deliver`, it only keeps the count. */
+  arrive(channel: Channel, deliver?: () => void): void {
+    this.#arrived.push({ channel, deliver })
+  }
+
+  /** Takes in what the trace shows. */
+  add(actions: readonly Action[]): void {
+    for (const action of actions) {
+      if ((action.type === 'line' || action.type === 'request') && this.#early[action.type] > 0)
+        this.#early[action.type]--
+      else this.#actions.splice(action.type === 'line' ? this.#placeOf(action) : this.#actions.length, 0, action)
+    }
+  }
+
+  /**
+   * Passes on all that is in order. Returns false if it must wait for something that the trace shows to be on its way;
+   * with `isOverdue`, it does not wait.
+   */
+  drain(isOverdue: boolean): boolean {
+    for (let action = this.#actions[0]; action; action = this.#actions[0]) {
+      const { type } = action
+      const at = this.#arrived.findIndex(({ channel }) => channel === type)
+      if (at < 0 && (type === 'line' || type === 'request') && !isOverdue) return false
+      this.#actions.shift()
+      if (action.type === 'change') this.#onChange(action.change)
+      else if (at >= 0) this.#arrived.splice(at, 1)[0]?.deliver?.()
+    }
+    for (const { channel, deliver } of this.#arrived.splice(0)) {
+      this.#early[channel]++
+      deliver?.()
+    }
+    return true
+  }
+
+  /**
+   * An adapter in front of a server only passes on what the server has said. So its line counts from the last message
+   * of another process, and comes before what that process wrote to its files while the adapter was waking up.
+   */
+  #placeOf({ pid }: Action): number {
+    const isCause = (action: Action): boolean => action.type === 'message' && action.pid !== pid
+    if (!this.#actions.some(isCause)) return this.#actions.length
+    const isOwn = (action: Action): boolean => action.pid === pid && action.type !== 'message'
+    return this.#actions.findLastIndex((action) => isCause(action) || isOwn(action) || action.type === 'line') + 1
+  }
+}

@@ -1,0 +1,137 @@
+import type { FaultKind } from '../model/faults.ts'
+import type { Scenario, SendStep, Step } from '../model/scenario.ts'
+import type { InputKind, Traits } from '../model/vocabulary.ts'
+import { canTakeWhole, distinct, fitTo } from './fit.ts'
+import { transitionScenarios } from './paths.ts'
+
+/** Goes up with any change to the scenarios below, to the charts' paths, or to what is tried in them. */
+export const SUITE_VERSION = 1
+
+export interface SuiteScenario {
+  scenario: Scenario
+  /** What is tried at each of its points, besides a crash. */
+  faults: readonly FaultKind[]
+  /** 2: a second crash falls at each point of a recovery. 0: the scenario brings its own crashes. */
+  crashes: 0 | 1 | 2
+}
+
+interface Situation extends Partial<Omit<SuiteScenario, 'scenario'>> {
+  steps: Step[]
+  order?: 'newest-first'
+  /** Without this, the situation does not arise, although each step can be taken. */
+  needs?(traits: Traits): unknown
+}
+
+const send = (kind: InputKind, id: string, more: Partial<SendStep> = {}): SendStep => ({
+  do: 'send',
+  id,
+  kind,
+  ...more,
+})
+const inTurn = { at: 'model' } as const
+const overlaps = ({ oneAtATime }: Traits): boolean => !oneAtATime
+const runsTools = (traits: Traits): boolean => overlaps(traits) && traits.shows.includes('tool')
+
+/**
+ * Each kind of input in each state of the session chart that any runtime has: resting, thinking, acting and settling.
+ * No two share an id, so what a used process remembers of one cannot stand in for what another has lost.
+ */
+const SITUATIONS: Situation[] = [
+  { steps: [send('prompt', 'only')] },
+  { steps: [send('prompt', 'task', { plan: ['tool'] })], crashes: 2, faults: ['fail', 'tear', 'cut', 'pause'] },
+  { steps: [send('prompt', 'before'), { do: 'restart' }, send('prompt', 'after')] },
+  { steps: [send('prompt', 'once'), { do: 'resend', id: 'once' }, { do: 'resend', id: 'once', change: 'payload' }] },
+  { steps: [send('prompt', 'busy'), send('prompt', 'early', inTurn)], faults: ['fail'] },
+  {
+    steps: [send('prompt', 'held'), send('prompt', 'refused', inTurn), { do: 'resend', id: 'refused' }],
+    needs: overlaps,
+  },
+  { steps: [send('prompt', 'astray', { stray: true }), send('prompt', 'home')] },
+  {
+    steps: [send('prompt', 'here'), send('prompt', 'there', { ...inTurn, session: 'other' })],
+    needs: (traits) => !traits.kinds.includes('steer'),
+  },
+  {
+    steps: [
+      send('prompt', 'mine'),
+      send('prompt', 'theirs', { ...inTurn, session: 'other' }),
+      send('steer', 'to-theirs', { ...inTurn, session: 'other' }),
+    ],
+  },
+  {
+    steps: [
+      send('prompt', 'steered'),
+      send('steer', 'wider', { ...inTurn, widen: 'fields' }),
+      send('steer', 'plain', inTurn),
+    ],
+  },
+  {
+    steps: [send('prompt', 'failing'), send('steer', 'older', inTurn), send('steer', 'newer', inTurn)],
+    crashes: 0,
+    faults: ['cut'],
+  },
+  {
+    steps: [
+      send('prompt', 'long', { plan: ['two-tools', 'two-tools'] }),
+      send('steer', 'in-tool', { at: 'tool', skip: 2 }),
+      send('steer', 'demand', { at: 'tool', widen: 'text', plan: ['forbidden'] }),
+    ],
+    needs: runsTools,
+  },
+  { steps: [send('prompt', 'ending'), send('steer', 'last-moment', { at: 'reply' })] },
+  { steps: [send('prompt', 'ended'), send('steer', 'too-late', { turn: 'ended' })], needs: ({ turns }) => turns },
+  {
+    steps: [
+      send('prompt', 'ahead'),
+      send('followUp', 'next', inTurn),
+      send('followUp', 'same-text', { ...inTurn, like: 'next' }),
+    ],
+  },
+  {
+    steps: [
+      send('prompt', 'aborted', { plan: ['tool'] }),
+      send('followUp', 'behind', inTurn),
+      send('cancel', 'abort', { ...inTurn, target: 'aborted' }),
+    ],
+  },
+  {
+    steps: [
+      send('prompt', 'running'),
+      send('followUp', 'unwanted', inTurn),
+      send('cancel', 'withdraw', { ...inTurn, target: 'unwanted' }),
+    ],
+  },
+  { steps: [send('prompt', 'cleared', { plan: ['tool'] }), send('reset', 'clear', { at: 'tool' })] },
+  {
+    steps: [send('prompt', 'asking', { plan: ['two-asks'] }), send('resolve', 'one-answer')],
+  },
+  {
+    steps: [send('prompt', 'timed'), { do: 'wait', ms: 1000, ...inTurn }, send('steer', 'later', inTurn)],
+  },
+  { steps: [send('prompt', 'offered', { via: 'offer' })], faults: ['fail'], needs: ({ offers }) => offers },
+  { steps: [send('prompt', 'poison', { plan: ['poison'] })], crashes: 0, needs: ({ attempts }) => attempts },
+]
+
+/** The paths that a runtime with no more than this can take are among the situations. */
+const ANY_RUNTIME: Traits = {
+  kinds: ['prompt', 'followUp', 'steer', 'cancel'],
+  steer: 'live',
+  ids: true,
+  turns: true,
+  offers: false,
+  interrupts: false,
+  resumes: false,
+  shows: [],
+}
+
+/** The fixed scenarios of a check, for a runtime with these traits. No seed or clock changes them. */
+export function suiteFor(traits: Traits): SuiteScenario[] {
+  const situations = SITUATIONS.flatMap(({ steps, needs, crashes = 1, faults = [] }): SuiteScenario[] => {
+    const scenario = fitTo({ steps, narrow: ['main'] }, traits)
+    return scenario.steps.length === steps.length && (!needs || needs(traits)) ? [{ scenario, crashes, faults }] : []
+  })
+  const paths = transitionScenarios()
+    .filter((scenario) => canTakeWhole(scenario, traits) && !canTakeWhole(scenario, ANY_RUNTIME))
+    .map((scenario): SuiteScenario => ({ scenario, crashes: 1, faults: [] }))
+  return distinct([...situations, ...paths])
+}
