@@ -8,6 +8,7 @@ export interface Bundled {
   id: string
   says: string
   breaks?: string | undefined
+  hasOpaque?: boolean
   load(options?: TargetOptions): Target | Promise<Target>
 }
 
@@ -15,16 +16,17 @@ const simulated = (id: string, variant: Variant): Bundled => ({
   id,
   says: variant.says,
   breaks: variant.breaks,
+  hasOpaque: variant.runner === undefined,
   load: () => ({ ...referenceTarget(id, variant), isBundled: true }),
 })
 
-const inProcess = (id: string, says: string, file: string, name?: string): Bundled => ({
+const inProcess = (id: string, says: string, file: string, exported?: string[]): Bundled => ({
   id,
   says,
   async load(options) {
     const { moduleTarget } = await import('../engine/targets/target.ts')
     const { ownModule } = await import('../engine/targets/own-files.ts')
-    const target = await moduleTarget(id, ownModule(`adapters/${file}`), name, options)
+    const target = await moduleTarget(id, ownModule(`adapters/${file}`), exported, options)
     return id.startsWith('reference') ? withRunner(target) : target
   },
 })
@@ -38,14 +40,13 @@ const FAMILIES: [prefix: string, load: () => Promise<Bundled[]>][] = [
     '',
     async () => [
       simulated('reference', { says: 'The reference runtime: one atomic append holds an input and its outcome.' }),
-      inProcess('reference:sqlite', 'The reference as a process on SQLite.', 'reference-process', 'sqlite'),
-      inProcess(
-        'reference:sqlite:split',
-        'The split strategy as a process on SQLite.',
-        'reference-process',
+      inProcess('reference:sqlite', 'The reference as a process on SQLite.', 'reference-process', ['sqlite']),
+      inProcess('reference:sqlite:split', 'The split strategy as a process on SQLite.', 'reference-process', [
         'sqliteSplit',
-      ),
-      inProcess('reference:jsonl', 'The reference as a process on a file of JSON lines.', 'reference-process', 'jsonl'),
+      ]),
+      inProcess('reference:jsonl', 'The reference as a process on a file of JSON lines.', 'reference-process', [
+        'jsonl',
+      ]),
       inProcess('pi', 'The pi coding agent, through its SDK.', 'pi'),
       inProcess('langgraph', 'A LangGraph agent with the SQLite checkpointer.', 'langgraph'),
       inProcess('codex', "Codex's app-server.", 'codex'),
@@ -61,7 +62,17 @@ export async function bundledTargets(): Promise<Bundled[]> {
   return (await Promise.all(FAMILIES.map(([, load]) => load()))).flat()
 }
 
+const OPAQUE = ':opaque'
+
+/** Each simulated target also runs as a process with its store hidden, unless what it is about is its runner. */
+async function findOpaque(id: string): Promise<Bundled | undefined> {
+  const plain = await findBundled(id.slice(0, -OPAQUE.length))
+  if (!plain?.hasOpaque) return undefined
+  return { ...inProcess(id, plain.says, 'opaque', ['default', plain.id]), breaks: plain.breaks }
+}
+
 export async function findBundled(id: string): Promise<Bundled | undefined> {
+  if (id.endsWith(OPAQUE)) return findOpaque(id)
   for (const [prefix, load] of FAMILIES) {
     const found = id.startsWith(prefix) ? (await load()).find((bundled) => bundled.id === id) : undefined
     if (found) return found

@@ -19,7 +19,7 @@ async function loadBare(name: TargetName, options: TargetOptions): Promise<Targe
   if (bundled) return bundled.load(options)
   const { execTarget, moduleTarget } = await import('../engine/targets/target.ts')
   if (typeof name !== 'string') return execTarget(name.exec, options)
-  if (statSync(name, { throwIfNoEntry: false })?.isFile()) return moduleTarget(name, resolve(name), 'default', options)
+  if (statSync(name, { throwIfNoEntry: false })?.isFile()) return moduleTarget(name, resolve(name), undefined, options)
   throw new UsageError(
     `there is no target "${name}". Give the path of an adapter file, or run "steerproof list targets".`,
   )

@@ -2,7 +2,9 @@ import { MemorySite } from '../engine/storage/memory.ts'
 import { type Design, reference, type Variant } from '../impl/design.ts'
 import { ReferenceHost } from '../impl/host.ts'
 import { MAX_ATTEMPTS } from '../impl/session-facts.ts'
+import { filesOn } from '../impl/stores/jsonl.ts'
 import { LEASE_MS, type Medium } from '../impl/stores/log-store.ts'
+import { MemoryMedium } from '../impl/stores/memory.ts'
 import type { Host, Port, Target } from '../model/contract.ts'
 import type { Disk } from '../model/disk.ts'
 import type { Traits } from '../model/vocabulary.ts'
@@ -31,7 +33,8 @@ const PROVABLE_PARTS = ['says', 'breaks', 'inputChart', 'sessionChart', 'runner'
 /** The reference runtime, or a variant of it, in this process on a disk in memory. */
 export function referenceAgent(id: string, variant: Partial<Variant> = {}): Target {
   const design = { ...reference, ...variant }
-  const startOn = (disk: Disk, port: Port): Host => hostOf(design, design.medium(disk), port)
+  const startOn = (disk: Disk, port: Port): Host =>
+    hostOf(design, design.isJsonl ? new design.Jsonl(filesOn(disk)) : new MemoryMedium(disk), port)
   return {
     id,
     traits: { ...REFERENCE_TRAITS, ...variant.traits },

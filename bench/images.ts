@@ -37,7 +37,7 @@ async function byImages(executor: Executor, workload: Workload, numbers: readonl
   function* roots(): Generator<Promise<Branch>> {
     for (const index of numbers) {
       const { scenario, ...options } = workload.get(index)
-      yield pooled.prepare(scenario).then((setup) => root(setup, { ...options, faults: [] }))
+      yield pooled.prepare({ ...scenario, faults: undefined }).then((setup) => root(setup, { ...options, faults: [] }))
     }
   }
   const [seconds] = await timed(() =>
@@ -48,7 +48,7 @@ async function byImages(executor: Executor, workload: Workload, numbers: readonl
       counts.crashPoints++
       if (!isShared) counts.recoveries++
       points.push(execution.scenarioAsRun)
-    }).finally(() => pool?.dispose()),
+    }).finally(() => reuse?.dispose()),
   )
   return { seconds, points, first, second }
 }

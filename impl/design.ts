@@ -1,6 +1,5 @@
 import { type InputChart, inputChart } from '../model/charts/input.ts'
 import { type SessionChart, sessionChart } from '../model/charts/session.ts'
-import type { Disk } from '../model/disk.ts'
 import type { Traits } from '../model/vocabulary.ts'
 import { Conversation } from './conversation.ts'
 import { type InputActions, inputActions } from './input-actions.ts'
@@ -9,8 +8,8 @@ import type { RunnerDesign } from './runner/runner.ts'
 import { Session } from './session.ts'
 import { type SessionActions, sessionActions } from './session-actions.ts'
 import { type SessionFacts, sessionFacts } from './session-facts.ts'
-import { LogStore, type Medium } from './stores/log-store.ts'
-import { MemoryMedium } from './stores/memory.ts'
+import { JsonlMedium } from './stores/jsonl.ts'
+import { LogStore } from './stores/log-store.ts'
 import { Writer } from './writer.ts'
 
 /** The parts of the runtime. A variant, correct or broken, is this with a part replaced. */
@@ -27,7 +26,10 @@ export interface Design {
   Conversation: typeof Conversation
   Writer: typeof Writer
   Store: typeof LogStore
-  medium(disk: Disk): Medium
+  /** How its log is kept in text files. */
+  Jsonl: typeof JsonlMedium
+  /** Whether it keeps them so on a simulated disk too. */
+  isJsonl: boolean
 }
 
 export interface Variant extends Partial<Design> {
@@ -52,5 +54,6 @@ export const reference: Design = {
   Conversation,
   Writer,
   Store: LogStore,
-  medium: (disk) => new MemoryMedium(disk),
+  Jsonl: JsonlMedium,
+  isJsonl: false,
 }

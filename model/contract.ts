@@ -84,8 +84,8 @@ export interface Site {
 export interface Storage {
   /** A new site, which is empty or holds a snapshot. */
   site(from?: Snapshot): Site
-  /** False if a site at this place would first have to wait for a process to start, and other work need not. */
-  isWarm?(place: string): boolean
+  /** Of several places with work to do, the warmest is served first. At 0, a process would have to start. */
+  warmth?(place: string): number
 }
 
 /** Storage whose sites share processes. */

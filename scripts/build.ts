@@ -2,7 +2,7 @@ import { execFileSync } from 'node:child_process'
 import { rmSync } from 'node:fs'
 import { build } from 'esbuild'
 
-const ADAPTERS = ['worker', 'reference-process', 'pi', 'langgraph', 'codex', 'opencode', 'opencode-v1']
+const ADAPTERS = ['worker', 'reference-process', 'opaque', 'pi', 'langgraph', 'codex', 'opencode', 'opencode-v1']
 
 rmSync('dist', { recursive: true, force: true })
 await build({

@@ -4,7 +4,7 @@ import { createActor } from 'xstate'
 import { referenceTarget } from '../adapters/reference.ts'
 import { sweep } from '../engine/search/sweep.ts'
 import { Executor } from '../engine/simulation/executor.ts'
-import { MemoryMedium } from '../impl/stores/memory.ts'
+import { LogStore } from '../impl/stores/log-store.ts'
 import { inputChart } from '../model/charts/input.ts'
 import { sessionChart } from '../model/charts/session.ts'
 import { pathScenarios } from '../scenarios/paths.ts'
@@ -35,9 +35,13 @@ beforeAll(async () => {
 /** The history and the lease that a play leaves. */
 async function behaviour(variant, scenario) {
   const media = []
-  const executor = new Executor(
-    referenceTarget('reference', { ...variant, medium: (disk) => media[media.push(new MemoryMedium(disk)) - 1] }),
-  )
+  class Watched extends LogStore {
+    constructor(medium) {
+      super(medium)
+      media.push(medium)
+    }
+  }
+  const executor = new Executor(referenceTarget('reference', { ...variant, Store: Watched }))
   return executor.run(scenario).then(({ events }) => JSON.stringify([events, media.at(-1).lease('main')]), String)
 }
 

@@ -91,7 +91,7 @@ async function attempt(job: Job, reuse?: Reuse): Promise<Outcome> {
   const executor = reuse ? job.executor.on(reuse.pool) : job.executor
   const stats = emptyStats()
   const search = { executor, workload, rules, stats, workers, expand: reuse?.expand }
-  const suite = await searchWithin(search, budget, options.onProgress).finally(() => reuse?.pool.dispose())
+  const suite = await searchWithin(search, budget, options.onProgress).finally(() => reuse?.dispose())
   const isReusing = reuse !== undefined && reuse.counts.executions > 0
   const counterexamples = await confirmAll(job, stats, isReusing)
   return { stats, suite, counterexamples, reuse: isReusing ? reuse.counts : undefined }

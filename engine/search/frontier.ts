@@ -54,13 +54,16 @@ export class Frontier {
     return this.#free.pop()
   }
 
-  /** From a place that needs no new process, if there is one; and from the longest queue, so that all end together. */
+  /** From the warmest place, and among equals from the longest queue, so that all end together. */
   takePlaced(): Branch | undefined {
-    const open = [...this.#places].filter(([, { isBusy }]) => !isBusy)
-    open.sort(([, a], [, b]) => b.branches.length - a.branches.length)
-    const [, place] = open.find(([name, { branches }]) => branches[0]?.setup.storage.isWarm?.(name)) ?? open[0] ?? []
-    if (place) place.isBusy = true
-    return place?.branches.pop()
+    let best: { place: Place; rank: number } | undefined
+    for (const [name, place] of this.#places) {
+      const { branches, isBusy } = place
+      const rank = (branches[0]?.setup.storage.warmth?.(name) ?? 0) - 1 / (1 + branches.length)
+      if (!isBusy && (!best || rank > best.rank)) best = { place, rank }
+    }
+    if (best) best.place.isBusy = true
+    return best?.place.branches.pop()
   }
 
   /** Takes out the branches whose recovery would be the one that has just run at `site`. */

@@ -54,8 +54,7 @@ export class Reuse {
       const isSuspect = error instanceof TargetError && this.pool.wasReused() && !branch.setup.signal?.aborted
       throw isSuspect ? new ReuseRefuted('the target failed once processes were reused') : error
     })
-    const doubt = this.pool.doubt()
-    if (doubt) throw new ReuseRefuted(doubt)
+    this.#heedDoubt()
     if (!expansion.site.isReused) return expansion
     this.counts.executions++
     // A host that died has hidden all that would have come after, so that is never taken on trust.
@@ -64,6 +63,16 @@ export class Reuse {
     if (hasDied || (isComparable && isAuditDue(++this.#audited[branch.image ? 'recoveries' : 'starts'])))
       await this.#audit(branch, expansion)
     return expansion
+  }
+
+  async dispose(): Promise<void> {
+    await this.pool.dispose()
+    this.#heedDoubt()
+  }
+
+  #heedDoubt(): void {
+    const doubt = this.pool.doubt()
+    if (doubt) throw new ReuseRefuted(doubt)
   }
 
   async #audit(branch: Branch, reused: Expansion): Promise<void> {

@@ -24,6 +24,8 @@ export interface Channels {
   stderr: string
   /** The start of each request to the scripted model. */
   request: string
+  /** In a used process: the line after which this life's own begin. */
+  firstLine: string | undefined
 }
 
 const NEWLINE = inHex('\n')
@@ -32,8 +34,8 @@ const NEWLINE = inHex('\n')
 export class Recorder {
   /** What the life has done that no crash image can hold. */
   problem: string | undefined
-  /** A file of another execution that it has changed. */
-  strayed: string | undefined
+  /** It has turned to a file of another site. */
+  hasStrayed = false
   /** The files outside the site that it has written input to. */
   readonly outside: Set<string> = new Set()
   readonly #trace: Trace
@@ -41,8 +43,11 @@ export class Recorder {
   readonly #channels: Channels
   readonly #earlierOutside: ReadonlySet<string>
   readonly #request: string
+  /** The folder of all sites, and this one's. */
+  readonly #sitesInHex: [string, string]
   readonly #modelSockets = new Set<string>()
   readonly #maxBytes: number
+  #awaitedLine: string | undefined
   #changes = 0
 
   constructor(trace: Trace, files: FileSystem, channels: Channels, earlierOutside: ReadonlySet<string>) {
@@ -51,6 +56,8 @@ export class Recorder {
     this.#channels = channels
     this.#earlierOutside = earlierOutside
     this.#request = inHex(channels.request)
+    this.#awaitedLine = channels.firstLine && inHex(channels.firstLine)
+    this.#sitesInHex = [inHex(`${dirname(files.root)}/`), inHex(files.root)]
     this.#maxBytes = trace.bytes + MAX_TRACE_BYTES
   }
 
@@ -74,7 +81,7 @@ export class Recorder {
     else {
       const change = call.value >= 0 ? applyCall(this.#files, call, cwd) : this.#refused(call, to)
       if (change) actions.push({ pid, type: 'change', change })
-      else if (call.value >= 0) this.#elsewhere(call, to)
+      else this.#elsewhere(call, to)
     }
   }
 
@@ -82,7 +89,10 @@ export class Recorder {
     if (!(call.value > 0) || channel === this.#channels.stderr) return
     const hex = hexOf(call)
     if (channel === this.#channels.stdout) {
-      for (let lines = hex.split(NEWLINE).length - 1; lines > 0; lines--) actions.push({ pid, type: 'line' })
+      for (const line of hex.split(NEWLINE).slice(0, -1)) {
+        if (this.#awaitedLine === undefined) actions.push({ pid, type: 'line' })
+        else if (line === this.#awaitedLine) this.#awaitedLine = undefined
+      }
     } else if (hex.startsWith(this.#request)) {
       this.#modelSockets.add(channel)
       actions.push({ pid, type: 'request' })
@@ -96,16 +106,17 @@ export class Recorder {
   }
 
   #elsewhere(call: SystemCall, to: string): void {
-    const { root } = this.#files
-    const isOpen = /^(open|creat)/.test(call.name)
-    const path = isOpen ? textOf(call.result) : to
-    if (!path.startsWith('/') || path === root || pathIn(this.#files, path) !== undefined) return
-    const flags = call.args.find((argument) => argument.includes('O_')) ?? ''
-    // Sites have a folder to themselves.
-    if (path.startsWith(`${dirname(root)}/`)) this.strayed ??= path
-    else if (!isOpen && !path.startsWith('/dev/') && findTokens(dataOf(call).toString('latin1')).length > 0)
-      this.outside.add(path)
-    else if (isOpen && !flags.includes('O_WRONLY') && this.#earlierOutside.has(path))
+    const [sites, own] = this.#sitesInHex
+    const paths = to ? call.args.slice(0, 1) : call.args
+    this.hasStrayed ||= paths.some(
+      (path) => path.includes(sites) && !path.includes(own) && !path.startsWith('AT_FDCWD'),
+    )
+    const path = /^(open|creat)/.test(call.name) ? textOf(call.result) : to
+    if (!(call.value >= 0) || !path.startsWith('/') || path.startsWith('/dev/') || path.startsWith(this.#files.root))
+      return
+    if (to) {
+      if (findTokens(dataOf(call).toString('latin1')).length > 0) this.outside.add(path)
+    } else if (this.#earlierOutside.has(path) && !call.args.some((flags) => flags.includes('O_WRONLY')))
       this.problem ??= `it keeps input in ${path}, which is outside its data folder and its home`
   }
 }

@@ -145,8 +145,8 @@ export class Child {
       if (typeof line === 'string') {
         this.#remember(`${text}\n`)
         this.#fail(line)
-      } else this.#listener?.hear(this.#isMoving ? undefined : line)
-      if (typeof line === 'object' && line.type === 'settled' && line.id === MOVED) this.#isMoving = false
+      } else if (this.#isMoving) this.#isMoving = text !== MOVED
+      else this.#listener?.hear(line)
     })
   }
 }

@@ -12,6 +12,7 @@ import { Child, type Launch } from './child.ts'
 import { foldersIn, NEW_SITE } from './environment.ts'
 import { targetFailure } from './failures.ts'
 import type { Loopback } from './loopback/server.ts'
+import { MOVED } from './moving.ts'
 import { ProcessHost, type ProcessOptions } from './process-host.ts'
 import type { ProcessPool } from './process-pool.ts'
 import { newSitePath, removeFolder } from './scratch.ts'
@@ -77,7 +78,7 @@ export class FolderSite implements Site {
     const host = new ProcessHost(port, this.#options, {
       folder: this.#folder,
       onChange: (change, write) => this.#tell(port, change, write),
-      onEnd: (isAtRest) => this.#end(life, isAtRest),
+      onEnd: (isQuiet) => this.#end(life, isQuiet),
     })
     const life: Life = { host, isOver: false, closeRoute: route.close }
     this.#hosts.push(host)
@@ -141,17 +142,17 @@ export class FolderSite implements Site {
     if (!used) pool?.add(child, this.#folder)
     this.isReused ||= used !== undefined
     life.child = child
-    life.recorder =
-      child.trace && new Recorder(child.trace, this.#files, { ...child.pipes, request: route.request }, this.#outside)
+    const channels = { ...child.pipes, request: route.request, firstLine: used && MOVED }
+    life.recorder = child.trace && new Recorder(child.trace, this.#files, channels, this.#outside)
     const start = { type: 'start', protocol: PROTOCOL_VERSION, ...route.urls, defaults: GRANTS.default, now } as const
     const moved = used && { cwd: launch.cwd, env: foldersIn(this.#folder) }
     child.begin(life.host, { ...start, dataDir: join(this.#folder, 'data'), moved })
     life.host.attach(child, life.recorder)
   }
 
-  #end(life: Life, isAtRest: boolean): void {
+  #end(life: Life, isQuiet: boolean): void {
     life.isOver = true
-    life.isSpared = isAtRest && this.#options.pool !== undefined
+    life.isSpared = isQuiet && this.#options.pool !== undefined
     if (!life.isSpared) life.child?.kill()
   }
 
@@ -198,7 +199,7 @@ export class FolderSite implements Site {
     closeRoute()
     this.untraced ??= recorder?.problem
     for (const path of recorder?.outside ?? []) this.#outside.add(path)
-    if (pool && recorder?.strayed) pool.doubt ??= 'a used process went back to the files of an earlier life'
-    if (child && !(isSpared && pool?.keep(child))) await child.dispose()
+    if (recorder?.hasStrayed) pool?.noteStray()
+    if (child && !(isSpared && pool?.keep(child, recorder))) await child.dispose()
   }
 }

@@ -12,8 +12,9 @@ export class Inbox {
   readonly #actions: Action[] = []
   /** What has arrived and not been passed on, oldest first. */
   readonly #arrived: { channel: Channel; deliver: (() => void) | undefined }[] = []
-  /** How many were passed on before the trace showed them. */
-  readonly #early: Record<Channel, number> = { line: 0, request: 0 }
+  /** The n-th to arrive on a channel is the n-th in the trace, whichever of the two comes first. */
+  readonly #traced: Record<Channel, number> = { line: 0, request: 0 }
+  readonly #passed: Record<Channel, number> = { line: 0, request: 0 }
 
   constructor(onChange: (change: TreeChange) => void) {
     this.#onChange = onChange
@@ -26,11 +27,8 @@ export class Inbox {
 
   /** Takes in what the trace shows. */
   add(actions: readonly Action[]): void {
-    for (const action of actions) {
-      if ((action.type === 'line' || action.type === 'request') && this.#early[action.type] > 0)
-        this.#early[action.type]--
-      else this.#actions.splice(action.type === 'line' ? this.#placeOf(action) : this.#actions.length, 0, action)
-    }
+    for (const action of actions)
+      this.#actions.splice(action.type === 'line' ? this.#placeOf(action) : this.#actions.length, 0, action)
   }
 
   /**
@@ -40,15 +38,25 @@ export class Inbox {
   drain(isOverdue: boolean): boolean {
     for (let action = this.#actions[0]; action; action = this.#actions[0]) {
       const { type } = action
-      const at = this.#arrived.findIndex(({ channel }) => channel === type)
-      if (at < 0 && (type === 'line' || type === 'request') && !isOverdue) return false
+      if (type === 'line' || type === 'request') {
+        if (!this.#passOn(type, this.#traced[type] + 1) && !isOverdue) return false
+        this.#traced[type]++
+      }
       this.#actions.shift()
       if (action.type === 'change') this.#onChange(action.change)
-      else if (at >= 0) this.#arrived.splice(at, 1)[0]?.deliver?.()
     }
-    for (const { channel, deliver } of this.#arrived.splice(0)) {
-      this.#early[channel]++
-      deliver?.()
+    for (let next = this.#arrived[0]; next; next = this.#arrived[0])
+      this.#passOn(next.channel, this.#passed[next.channel] + 1)
+    return true
+  }
+
+  /** Returns whether that many of the channel have now been passed on. */
+  #passOn(channel: Channel, count: number): boolean {
+    while (this.#passed[channel] < count) {
+      const at = this.#arrived.findIndex((arrival) => arrival.channel === channel)
+      if (at < 0) return false
+      this.#passed[channel]++
+      this.#arrived.splice(at, 1)[0]?.deliver?.()
     }
     return true
   }

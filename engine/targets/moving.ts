@@ -3,5 +3,5 @@ export interface Moving {
   moved?: { cwd: string; env: Record<string, string> } | undefined
 }
 
-/** It answers with a `settled` of this id. Lines before that are those of an earlier life. */
-export const MOVED = 0
+/** It answers with this line. Those before it belong to an earlier life. */
+export const MOVED = '{"type":"settled","id":0}'

@@ -8,6 +8,7 @@ const packageOf = (specifier: string): string => specifier.split('/', specifier.
 
 /** Looks from each of the folders in turn, as Node would from a file in it. */
 export function packagesFrom(folders: readonly string[], needed: readonly string[]): Packages {
+  const urls = new Map<string, string>()
   function locate(name: string): { from: string; folder: string } {
     for (const from of folders.map((folder) => join(folder, 'index.js'))) {
       const candidates = (createRequire(from).resolve.paths(name) ?? []).map((modules) => join(modules, name))
@@ -27,7 +28,9 @@ export function packagesFrom(folders: readonly string[], needed: readonly string
     async load(specifier) {
       // Loading this takes a quarter of a small adapter's start, and each kill is followed by a start.
       const { resolve } = await import('import-meta-resolve')
-      return import(resolve(specifier, pathToFileURL(locate(packageOf(specifier)).from).href))
+      const url = urls.get(specifier) ?? resolve(specifier, pathToFileURL(locate(packageOf(specifier)).from).href)
+      urls.set(specifier, url)
+      return import(url)
     },
   }
 }

@@ -14,6 +14,8 @@ import { Inbox } from './inbox.ts'
 const RECEIPT_GRACE_MS = 1500
 /** How long the disk stays full for a host that goes on trying. */
 const FULL_DISK_MS = 1500
+/** A request that the trace shows, and that has not arrived after this much silence, was given up. */
+const ARRIVAL_MS = 3000
 /** How often the trace of a silent host is read. */
 const TRACE_POLL_MS = 250
 
@@ -27,8 +29,8 @@ export interface Home {
   folder: string
   /** `write` is the shown write that the change is a part of. */
   onChange(change: TreeChange, write: number | undefined): void
-  /** The host is dead to the engine. At rest, its process has nothing left to do. */
-  onEnd(isAtRest: boolean): void
+  /** The host is dead to the engine. If it is quiet, its process does no more unless the engine answers it. */
+  onEnd(isQuiet: boolean): void
 }
 
 /** One life of a target in another process. */
@@ -49,8 +51,8 @@ export class ProcessHost implements Host, Listener {
   #child: Child | undefined
   #recorder: Recorder | undefined
   #state: 'busy' | 'quiet' | 'failed' | 'ended' = 'busy'
-  /** The asks that have no answer yet. */
-  #asks = 0
+  /** Its whole process waits for an answer. */
+  #isBlocked = false
   /** An ask waits in the inbox that may be the reason why a call has no answer. */
   #isUrgent = false
   #fullSince: number | undefined
@@ -87,8 +89,7 @@ export class ProcessHost implements Host, Listener {
 
   kill(): void {
     if (this.#isOver) return
-    const isIdle = this.#asks + this.#calls.size + this.#unsettled.size === 0 && this.#fullSince === undefined
-    this.#end('ended', this.#state === 'quiet' && isIdle)
+    this.#end('ended', this.#state === 'quiet' && !this.#isBlocked && this.#fullSince === undefined)
   }
 
   /** Until the host is next quiet, no file can grow past this byte. */
@@ -130,19 +131,19 @@ export class ProcessHost implements Host, Listener {
       this.#send({ type: 'settle', id: this.#settles, session })
     }
     const deadline = performance.now() + this.#options.timeoutMs
-    for (let isOverdue = false; !this.#isOver; ) {
+    for (let silentMs = 0; !this.#isOver; ) {
       const now = performance.now()
       this.#readTrace(now)
       const graceEnds = Math.max(0, ...[...this.#calls.values()].map(({ since }) => since + RECEIPT_GRACE_MS))
       const isSettled = this.#unsettled.size === 0
       // A receipt that is on its way may belong before what the inbox holds.
       const isDue = isSettled || now >= graceEnds || this.#isUrgent || gates.holdsWrite()
-      const isDrained: boolean = isDue && this.#inbox.drain(isOverdue)
+      const isDrained = isDue && this.#inbox.drain(silentMs >= ARRIVAL_MS)
       if (isDrained) this.#isUrgent = false
       const isWaiting = !this.#options.lockstep && [...this.#unsettled.values()].every(gates.blocks)
       if (this.#isOver || gates.stopsHost() || (isDrained && !this.isCommitting && (isSettled || isWaiting))) break
       if (now >= deadline) this.fail(`did not ${this.#owed()} within ${this.#options.timeoutMs / 1000} s`, 'silence')
-      else isOverdue = !(await this.#news()) && isDue && !isDrained
+      else silentMs = (await this.#news()) ? 0 : silentMs + TRACE_POLL_MS
     }
     this.#finishMove()
   }
@@ -181,10 +182,10 @@ export class ProcessHost implements Host, Listener {
     this.#home.onChange(change, [...this.#committing].find(([, isWhole]) => isWhole)?.[0])
   }
 
-  #end(state: 'failed' | 'ended', isAtRest: boolean): void {
+  #end(state: 'failed' | 'ended', isQuiet: boolean): void {
     const wasOver = this.#isOver
     this.#state = state
-    if (!wasOver) this.#home.onEnd(isAtRest)
+    if (!wasOver) this.#home.onEnd(isQuiet)
     this.#wake()
   }
 
@@ -240,9 +241,9 @@ export class ProcessHost implements Host, Listener {
   }
 
   #passOn(ask: Ask, then: (answer: never) => void, isBlocking: boolean | undefined): void {
-    this.#asks++
+    this.#isBlocked ||= isBlocking === true
     const answered = (answer: unknown): void => {
-      this.#asks--
+      if (isBlocking) this.#isBlocked = false
       if (!this.#isOver) this.#state = 'busy'
       then(answer as never)
     }

@@ -1,10 +1,21 @@
+import type { Recorder } from '../storage/recorder.ts'
 import type { Child } from './child.ts'
 
-/** A process keeps all that its earlier lives left in memory, and its trace grows. */
+/** A process keeps all that its earlier lives left in memory, its trace grows, and their requests time out in the end. */
 const MAX_LIVES = 200
-const MAX_TRACE_BYTES = 64 * 2 ** 20
+const MAX_TRACE_BYTES = 256 * 2 ** 20
+const MAX_AGE_MS = 120_000
 /** A restart needs a second process while the first still has other work. */
 const SPARE = 2
+
+interface Member {
+  child: Child
+  startedAt: number
+  /** The folders of the sites that it has served. */
+  seen: Set<string>
+  /** While it is idle: the recorder of its last life. */
+  last?: Recorder | undefined
+}
 
 /** Processes that have loaded a runtime, and wait for another life. No process has two lives at one site. */
 export class ProcessPool {
@@ -12,58 +23,73 @@ export class ProcessPool {
   doubt: string | undefined
   wasReused = false
   readonly #size: number
-  /** The folders of the sites that each process has served. */
-  readonly #seen = new Map<Child, Set<string>>()
-  readonly #idle = new Set<Child>()
+  /** Oldest first. */
+  readonly #members = new Map<Child, Member>()
 
   constructor(workers: number) {
     this.#size = workers + SPARE
   }
 
-  /** A process that can serve this site now. The most used comes first, so that few are needed at a time. */
-  find(folder: string): Child | undefined {
-    return this.#byUse().find((child) => !this.#seen.get(child)?.has(folder))
+  /** The oldest process is used up first, so that few are needed at a time. With none that can serve, it is 0. */
+  warmth(folder: string): number {
+    const member = this.#find(folder)
+    return member ? this.#members.size - [...this.#members.values()].indexOf(member) : 0
   }
 
   take(folder: string): Child | undefined {
-    const child = this.find(folder)
-    if (!child) return undefined
+    const member = this.#find(folder)
+    if (!member) return undefined
+    this.#wake(member)
+    member.seen.add(folder)
     this.wasReused = true
-    this.#idle.delete(child)
-    this.#seen.get(child)?.add(folder)
-    return child
+    return member.child
   }
 
   /** Notes a new process, and makes room for it. */
   add(child: Child, folder: string): void {
-    if (this.#seen.size >= this.#size) this.#drop(this.#byUse()[0])
-    this.#seen.set(child, new Set([folder]))
-    child.gone.then(() => this.#drop(child))
+    const oldest = this.#members.size >= this.#size && this.#find('')
+    if (oldest) this.#drop(oldest)
+    const member = { child, startedAt: performance.now(), seen: new Set([folder]) }
+    this.#members.set(child, member)
+    child.gone.then(() => this.#drop(member))
   }
 
-  /** Takes back a process whose life has ended at rest. Returns false if it cannot have another. */
-  keep(child: Child): boolean {
+  /** Takes back a process whose life has ended quietly. Returns false if it cannot have another. */
+  keep(child: Child, recorder: Recorder | undefined): boolean {
+    const member = this.#members.get(child)
     const { livePids = [], bytes = 0 } = child.trace ?? {}
     // A server that the adapter has started would outlive the life.
-    const canServe =
-      livePids.length === 1 && bytes < MAX_TRACE_BYTES && (this.#seen.get(child)?.size ?? MAX_LIVES) < MAX_LIVES
-    if (canServe) this.#idle.add(child)
-    return canServe
+    if (!member || livePids.length !== 1 || bytes > MAX_TRACE_BYTES) return false
+    if (member.seen.size >= MAX_LIVES || performance.now() > member.startedAt + MAX_AGE_MS) return false
+    member.last = recorder
+    return true
+  }
+
+  /** A life that is over must do no more, least of all to files that another life has by now. */
+  noteStray(): void {
+    this.doubt ??= 'a used process went back to the files of an earlier life'
   }
 
   async dispose(): Promise<void> {
-    await Promise.all([...this.#idle].map((child) => this.#drop(child)))
+    await Promise.all([...this.#members.values()].map((member) => this.#drop(member)))
   }
 
-  #byUse(): Child[] {
-    const lives = (child: Child): number => this.#seen.get(child)?.size ?? 0
-    return [...this.#idle].sort((a, b) => lives(b) - lives(a))
+  #find(folder: string): Member | undefined {
+    for (const member of this.#members.values()) if (member.last && !member.seen.has(folder)) return member
+    return undefined
   }
 
-  async #drop(child: Child | undefined): Promise<void> {
-    if (!child) return
-    this.#seen.delete(child)
-    // One that is not idle belongs to its site.
-    if (this.#idle.delete(child)) await child.dispose()
+  #wake(member: Member): void {
+    if (member.last?.read().some(({ type }) => type === 'change') || member.last?.hasStrayed) this.noteStray()
+    member.last = undefined
+  }
+
+  /** One that is not idle belongs to its site. */
+  async #drop(member: Member): Promise<void> {
+    this.#members.delete(member.child)
+    if (!member.last) return
+    member.child.kill()
+    this.#wake(member)
+    await member.child.dispose()
   }
 }

@@ -4,7 +4,7 @@ import type { Host, Port } from '../../model/contract.ts'
 import { messageOf } from '../../model/errors.ts'
 import type { EngineLine, HostLine } from '../../model/lines.ts'
 import type { Answers, Ask } from '../../model/protocol.ts'
-import type { Adapter } from './adapter.ts'
+import type { Adapter, Packages } from './adapter.ts'
 import { contextFor } from './context.ts'
 import { MOVED, type Moving } from './moving.ts'
 import { packagesFrom } from './packages.ts'
@@ -22,11 +22,6 @@ function readBlockingAnswer(): unknown {
     chunks.push(buffer.subarray(0, length))
   }
   return JSON.parse(Buffer.concat(chunks).toString()).answer
-}
-
-function checked(adapter: Adapter | undefined): Adapter {
-  if (typeof adapter?.start === 'function') return adapter
-  throw new Error('the file has no adapter. End it with "export default defineAdapter({ … })".')
 }
 
 type Say = (line: HostLine) => void
@@ -73,17 +68,27 @@ class Life implements Port {
   }
 }
 
+interface Loaded {
+  adapter: Adapter
+  packages: Packages
+  needed: string[]
+}
+
+function prepare(adapter: Adapter | undefined, packageFolders: string[]): Loaded {
+  if (typeof adapter?.start !== 'function')
+    throw new Error('the file has no adapter. End it with "export default defineAdapter({ … })".')
+  const needed = typeof adapter.version === 'object' ? adapter.version.of : []
+  return { adapter, packages: packagesFrom(packageFolders, needed), needed }
+}
+
 async function handle(
   line: Exclude<EngineLine, { type: 'answer' }>,
   life: Life,
-  load: () => Promise<Adapter | undefined>,
-  packageFolders: string[],
+  loaded: Promise<Loaded>,
 ): Promise<void> {
   const { host } = life
   if (line.type === 'describe' || line.type === 'start') {
-    const adapter = checked(await load())
-    const needed = typeof adapter.version === 'object' ? adapter.version.of : []
-    const packages = packagesFrom(packageFolders, needed)
+    const { adapter, packages, needed } = await loaded
     Object.assign(process.env, adapter.env)
     if (line.type === 'start') {
       const started = await adapter.start(contextFor(line, life, packages))
@@ -108,6 +113,7 @@ export async function serve(load: () => Promise<Adapter | undefined>, packageFol
 
   // Earlier lives are kept, because a collected runtime may close its files, and a crashed one never does.
   const lives = [new Life(say)]
+  let loaded: Promise<Loaded> | undefined
   let handled = Promise.resolve()
   for await (const text of createInterface({ input: process.stdin })) {
     const line: EngineLine & Moving = JSON.parse(text)
@@ -116,12 +122,16 @@ export async function serve(load: () => Promise<Adapter | undefined>, packageFol
       lives.push(new Life(say))
       process.chdir(line.moved.cwd)
       Object.assign(process.env, line.moved.env)
-      say({ type: 'settled', id: MOVED })
+      write(`${MOVED}\n`)
     }
     const life = lives.at(-1) as Life
     life.time = line.now ?? life.time
     if (line.type === 'answer') life.answer(line.id, line.answer)
-    else handled = handled.then(() => handle(line, life, load, packageFolders)).catch(life.breakDown)
+    else {
+      loaded ??= load().then((adapter) => prepare(adapter, packageFolders))
+      const ready = loaded
+      handled = handled.then(() => handle(line, life, ready)).catch(life.breakDown)
+    }
     // A host in lockstep handles each line before it sees the next.
     await Promise.race([handled, new Promise(setImmediate)])
   }

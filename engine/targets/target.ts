@@ -55,7 +55,7 @@ function pooled(options: SiteOptions, workers: number): Pool {
   const pool = new ProcessPool(workers)
   return {
     site: (from) => new FolderSite({ ...options, pool }, from),
-    isWarm: (place) => pool.find(place) !== undefined,
+    warmth: (place) => pool.warmth(place),
     doubt: () => pool.doubt,
     wasReused: () => pool.wasReused,
     dispose: () => pool.dispose(),
@@ -103,18 +103,21 @@ export const execTarget = (command: string, options: TargetOptions = {}): Promis
     options,
   )
 
-/** A module's adapter. It runs in a process of its own too, so it has the same scratch home and the same real kills. */
+/**
+ * A module's adapter, found by the keys in `exported`. It runs in a process of its own too, so it has the same scratch
+ * home and the same real kills.
+ */
 export async function moduleTarget(
   id: string,
   path: string,
-  name = 'default',
+  exported: readonly string[] = ['default'],
   options: TargetOptions = {},
 ): Promise<Target> {
   const program = join(scratchFolder('adapter'), 'serve.mjs')
   const packageFolders = [process.cwd(), dirname(path), join(packageRoot, 'runtimes')]
   const text = JSON.stringify
   const contents = `import { serve } from ${text(ownModule('engine/targets/serve'))}
-    serve(async () => (await import(${text(path)}))[${text(name)}], ${text(packageFolders)})`
+    serve(async () => (await import(${text(path)}))${exported.map((key) => `[${text(key)}]`).join('')}, ${text(packageFolders)})`
   await (await import('./compile.ts')).compile(contents, path, program)
   return processTarget(id, quoted(id), { file: process.execPath, args: [program], canMove: true }, options)
 }

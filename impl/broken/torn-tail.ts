@@ -1,5 +1,5 @@
 import type { Variant } from '../design.ts'
-import { filesOn, JsonlMedium } from '../stores/jsonl.ts'
+import { JsonlMedium } from '../stores/jsonl.ts'
 
 class Careless extends JsonlMedium {
   protected override dropTornTail(): void {}
@@ -12,5 +12,6 @@ class Careless extends JsonlMedium {
 export const tornTail: Variant = {
   says: 'The next batch is written onto a half-written one, and neither can be read.',
   breaks: 'stored-stays-stored',
-  medium: (disk) => new Careless(filesOn(disk)),
+  Jsonl: Careless,
+  isJsonl: true,
 }
