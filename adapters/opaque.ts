@@ -8,13 +8,18 @@ import { RULES } from '../properties/index.ts'
 import { isObservable } from '../properties/support/evidence.ts'
 import { hostOf, REFERENCE_TRAITS } from './reference.ts'
 
-/** The port without the store: each write goes through by itself, a tick later, and no read is told. */
+/** The port without the store: each write goes through by itself, a tick later. */
 function hidingStore(port: Port): Port & { idle(): Promise<void> } {
   let writing = 0
   return {
     now: () => port.now(),
     took: () => {},
-    tell: (message) => message.type === 'log' || port.tell(message),
+    tell(message) {
+      if (message.type !== 'log') return port.tell(message)
+      // A client that comes back after a restart is shown how its inputs have ended, and nothing else of the log.
+      for (const { inputId, outcome } of message.records)
+        if (inputId && outcome) port.tell({ type: 'ended', session: message.session, inputId, outcome })
+    },
     ask(ask, then, isBlocking) {
       if (ask.type !== 'write' && ask.type !== 'written') return port.ask(ask, then, isBlocking)
       writing++
@@ -31,7 +36,11 @@ function hidingStore(port: Port): Port & { idle(): Promise<void> } {
 
 /** A variant as a third party would bring it: a process on real files, with its store hidden and no write shown. */
 function opaque(variant: Partial<Variant>): Adapter {
-  const design = { ...reference, ...variant }
+  // With no log to read, what a compaction takes out could not be told from what a crash loses.
+  class Uncompacted extends (variant.Conversation ?? reference.Conversation) {
+    protected override compact(): void {}
+  }
+  const design = { ...reference, ...variant, Conversation: Uncompacted }
   const all = { ...REFERENCE_TRAITS, ...variant.traits }
   const traits = { ...all, shows: all.shows.filter((evidence) => evidence !== 'store' && evidence !== 'output') }
   const observable = RULES.filter((rule) => isObservable(rule, traits)).map(({ id }) => id)

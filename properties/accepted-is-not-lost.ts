@@ -29,8 +29,11 @@ export const acceptedIsNotLost: Rule = {
     const isCountSound =
       traits.shows.includes('store') || (crashes.length === 0 && inputs.every(({ variants }) => variants.length === 1))
     const cancelled = new Set<string>()
-    for (const { input, acceptedAt } of inputs) {
-      if (input.kind === 'cancel' && acceptedAt !== undefined) cancelled.add(`${input.session} ${input.target}`)
+    for (const { input, acceptedAt, calls, loggedAt } of inputs) {
+      if (input.kind !== 'cancel') continue
+      // A cancel whose call got no receipt may have taken effect. Only a log can say that it has not.
+      const isOpen = calls.some(({ receipt }) => !receipt) && (loggedAt !== undefined || !history.shows('store'))
+      if (acceptedAt !== undefined || isOpen) cancelled.add(`${input.session} ${input.target}`)
     }
     return forAll(inputs, (sent) => {
       const { input, acceptedAt, endedAt } = sent

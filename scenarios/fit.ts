@@ -42,7 +42,7 @@ export function fitTo(scenario: Scenario, traits: Traits): Scenario {
 export const canTakeWhole = (scenario: Scenario, traits: Traits): boolean =>
   isDeepStrictEqual(fitTo(scenario, traits), scenario) &&
   (traits.leaseMs !== undefined || !scenario.faults?.some(({ fault }) => fault === 'pause')) &&
-  (traits.shows.includes('store') || !scenario.faults?.some(({ record }) => record))
+  (traits.shows.includes('store') || !scenario.faults?.some(({ at, record }) => record ?? at === 'before-commit'))
 
 export const hasInput = ({ steps }: Scenario): boolean => steps.some((step) => 'id' in step)
 

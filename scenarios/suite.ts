@@ -17,7 +17,6 @@ export interface SuiteScenario {
 
 interface Situation extends Partial<Omit<SuiteScenario, 'scenario'>> {
   steps: Step[]
-  order?: 'newest-first'
   /** Without this, the situation does not arise, although each step can be taken. */
   needs?(traits: Traits): unknown
 }

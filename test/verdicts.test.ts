@@ -561,6 +561,8 @@ const CASES = {
       [`it is settled ${outcome}`, H, [sent('a'), logs(rec('settled', 'a', { outcome })), end], STORE],
     ]),
     ['it is cancelled', N, [sent('a'), sent('c', 'cancel', { target: 'a' }), end]],
+    ['the cancel is cut off', N, [sent('a'), call('c', 'cancel', { target: 'a' }), crash, end]],
+    ['the log lacks that cancel', B, [sent('a'), call('c', 'cancel', { target: 'a' }), crash, end], STORE],
     ['the cancel is rejected', B, [sent('a'), sent('c', 'cancel', { target: 'a' }, 'rejected'), end]],
     ['the probe wakes it', H, [sent('a'), calm, asks(['a']), end]],
     ['the probe wakes it, on a runtime that resumes', B, [sent('a'), calm, asks(['a']), end], STORE],
