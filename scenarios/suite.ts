@@ -40,6 +40,14 @@ const SITUATIONS: Situation[] = [
   { steps: [send('prompt', 'task', { plan: ['tool'] })], crashes: 2, faults: ['fail', 'tear', 'cut', 'pause'] },
   { steps: [send('prompt', 'before'), { do: 'restart' }, send('prompt', 'after')] },
   { steps: [send('prompt', 'once'), { do: 'resend', id: 'once' }, { do: 'resend', id: 'once', change: 'payload' }] },
+  {
+    steps: [
+      send('prompt', 'hasty'),
+      { do: 'resend', id: 'hasty', at: 'now' },
+      { do: 'resend', id: 'hasty', at: 'now', change: 'payload' },
+    ],
+    needs: overlaps,
+  },
   { steps: [send('prompt', 'busy'), send('prompt', 'early', inTurn)], faults: ['fail'] },
   {
     steps: [send('prompt', 'held'), send('prompt', 'refused', inTurn), { do: 'resend', id: 'refused' }],
@@ -98,6 +106,13 @@ const SITUATIONS: Situation[] = [
       send('prompt', 'running'),
       send('followUp', 'unwanted', inTurn),
       send('cancel', 'withdraw', { ...inTurn, target: 'unwanted' }),
+    ],
+  },
+  {
+    steps: [
+      send('prompt', 'guided'),
+      send('steer', 'regretted', inTurn),
+      send('cancel', 'take-back', { ...inTurn, target: 'regretted' }),
     ],
   },
   { steps: [send('prompt', 'cleared', { plan: ['tool'] }), send('reset', 'clear', { at: 'tool' })] },

@@ -3,12 +3,15 @@ import { createRequire } from 'node:module'
 import { tmpdir } from 'node:os'
 import { join } from 'node:path'
 import { fileURLToPath, pathToFileURL } from 'node:url'
-import { execa } from 'execa'
+import { execa, execaSync } from 'execa'
 import { onTestFinished } from 'vitest'
 import { findBundled } from '../adapters/index.ts'
 import { Executor } from '../engine/simulation/executor.ts'
 
 export const ROOT = fileURLToPath(new URL('..', import.meta.url))
+
+/** The program itself: a version manager's shim would take longer than all the rest of a life. */
+export const PYTHON = execaSync('python3', ['-c', 'import sys; print(sys.executable)']).stdout
 
 export const target = async (id) => (await findBundled(id)).load()
 export const play = async (id, scenario) => new Executor(await target(id)).run(scenario)

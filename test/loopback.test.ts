@@ -76,7 +76,7 @@ const CLIENTS = {
 
 async function route() {
   const [asks, failures] = [[], []]
-  const caller = { relay: (ask, answer) => asks.push({ ask, answer }), fail: (what) => failures.push(what) }
+  const caller = { skip() {}, relay: (ask, answer) => asks.push({ ask, answer }), fail: (what) => failures.push(what) }
   const { urls, close } = (await loopback()).route('/the/site', () => caller)
   onTestFinished(close)
   return { ...urls, failures, asked: () => vi.waitFor(() => asks.shift() ?? expect.unreachable(), 20_000) }

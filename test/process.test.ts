@@ -7,10 +7,10 @@ import { Executor } from '../engine/simulation/executor.ts'
 import { parseLine } from '../engine/targets/child.ts'
 import { packagesFrom } from '../engine/targets/packages.ts'
 import { NAMED } from '../scenarios/named.ts'
-import { cli, cliJson, play, ROOT, scratch, statuses, target } from './helpers.ts'
+import { cli, cliJson, PYTHON, play, ROOT, scratch, statuses, target } from './helpers.ts'
 
 const TEMPLATE = readFileSync(join(ROOT, 'examples/adapter.mts'), 'utf8')
-const PYTHON = `python3 ${join(ROOT, 'examples/agent.py')}`
+const AGENT = `${PYTHON} ${join(ROOT, 'examples/agent.py')}`
 
 /** The template with one change, in a folder of its own. */
 function adapterWith(from, to) {
@@ -24,15 +24,14 @@ describe('the reference as a process', () => {
   test.each(['reference:sqlite', 'reference:jsonl'])('%s has the history that it has in memory', async (id) => {
     const executor = new Executor(await target(id))
     for (const { scenario } of NAMED.slice(0, 4)) {
-      const asStored = ({ events }) => JSON.parse(JSON.stringify(events))
+      const asStored = ({ events }) => JSON.parse(JSON.stringify(events.filter(({ type }) => type !== 'write')))
       expect(asStored(await executor.run(scenario))).toEqual(asStored(await play('reference', scenario)))
     }
   })
 
   test('passes under real kills, and the split strategy does not', async () => {
-    const options = { rules: ['rejected-never-runs'], timeMs: 25_000, out: scratch() }
-    const good = await check(await target('reference:sqlite'), { ...options, timeMs: 10_000 })
-    expect(good).toMatchObject({ verdict: 'pass', crashes: 'sigkill' })
+    const good = await check(await target('reference:sqlite'), { out: scratch() })
+    expect(good).toMatchObject({ verdict: 'pass', crashes: 'sigkill', writes: 'traced', unswept: 0 })
     expect(good.rules[0].reachedWithCrash).toBeGreaterThan(0)
     const { result } = await cliJson(['replay', 'C', '--target', 'reference:sqlite:split'])
     expect(statuses(result)['rejected-never-runs']).toBe('broken')
@@ -45,7 +44,7 @@ test('init, doctor and check work in an empty folder, and init overwrites nothin
   expect((await cli(['init'], { cwd })).exitCode).toBe(0)
   expect((await cli(['init'], { cwd })).exitCode).toBe(3)
   expect((await cli(['doctor', 'steerproof.adapter.mts'], { cwd })).exitCode).toBe(0)
-  const { exitCode, result } = await cliJson(['check', 'steerproof.adapter.mts', '--time', '30s'], { cwd })
+  const { exitCode, result } = await cliJson(['check', 'steerproof.adapter.mts'], { cwd })
   expect(exitCode).toBe(0)
   const lost = result.rules.find(({ id }) => id === 'accepted-is-not-lost')
   expect(lost).toMatchObject({ status: 'broken', claimed: false })
@@ -56,13 +55,13 @@ test('init, doctor and check work in an empty folder, and init overwrites nothin
 })
 
 test('a claim that cannot be observed makes the run incomplete', async () => {
-  const { exitCode } = await cliJson(['check', '--exec', PYTHON, '--rule', 'one-writer', '--time', '2s'])
+  const { exitCode } = await cliJson(['check', '--exec', AGENT, '--rule', 'one-writer', '--shard', '1/1000'])
   expect(exitCode).toBe(2)
 })
 
-test('with --runs, each point of the scenarios is swept', async () => {
-  const { result } = await cliJson(['check', '--exec', PYTHON, '--runs', '1', '--rule', 'accepted-is-not-lost'])
-  expect(result).toMatchObject({ verdict: 'pass', scenarios: 1, unswept: 0 })
+test('with --runs, drawn scenarios follow the suite, and each point of both is swept', async () => {
+  const { result } = await cliJson(['check', '--exec', AGENT, '--runs', '1', '--rule', 'accepted-is-not-lost'])
+  expect(result).toMatchObject({ verdict: 'pass', scenarios: result.suite.scenarios + 1, unswept: 0 })
   expect(Object.keys(result.landed)).toEqual(
     expect.arrayContaining(['crash receipt', 'crash model-request', 'crash model-reply', 'crash tool-effect']),
   )
@@ -127,7 +126,7 @@ test('an adapter that does not compile is bad input', async () => {
 test("a target gets neither the user's keys nor their home, unless a variable is passed", async () => {
   const cwd = scratch()
   const env = { OPENAI_API_KEY: 'secret-key', WANTED: 'on purpose', HOME: join(cwd, 'home') }
-  await cli(['doctor', '--exec', `env > env.txt; ${PYTHON}`, '--env', 'WANTED'], { cwd, env })
+  await cli(['doctor', '--exec', `env > env.txt; ${AGENT}`, '--env', 'WANTED'], { cwd, env })
   const seen = readFileSync(join(cwd, 'env.txt'), 'utf8')
   expect(seen).toContain('WANTED=on purpose')
   expect(seen).not.toContain('secret-key')
@@ -139,7 +138,7 @@ test.each(['SIGINT', 'SIGTERM', 'SIGHUP', 'SIGKILL'])(
   async (signal) => {
     const [cwd, TMPDIR] = [scratch(), scratch()]
     const pids = () => readFileSync(join(cwd, 'pids'), 'utf8').trim().split('\n')
-    const running = cli(['check', '--json', '--exec', `sleep 500 & echo $! >> pids; ${PYTHON}`], {
+    const running = cli(['check', '--json', '--exec', `sleep 500 & echo $! >> pids; ${AGENT}`], {
       cwd,
       env: { TMPDIR },
     })

@@ -31,8 +31,9 @@ export class Frontier {
     return this.#free.concat(...[...this.#places.values()].map(({ branches }) => branches))
   }
 
-  /** Whether another scenario's images may be added. The more places there are, the more one process can serve. */
+  /** Whether to begin another scenario now. The more places there are, the more work one process can do. */
   get hasRoom(): boolean {
+    if (this.#places.size === 0) return this.#free.length === 0
     let [images, bytes] = [0, 0]
     for (const place of this.#places.values()) {
       images += place.branches.length

@@ -48,7 +48,7 @@ export async function sweepAll(roots: Iterator<Promise<Branch>>, schedule: Sched
     while (!isStopped && !isOver?.()) {
       const next =
         running.size < workers &&
-        (frontier.takeFree() ?? (frontier.hasRoom ? roots.next().value : undefined) ?? frontier.takePlaced())
+        ((frontier.hasRoom ? roots.next().value : undefined) ?? frontier.takePlaced() ?? frontier.takeFree())
       if (next && workers === 1) await run(next)
       else if (next) {
         const done: Promise<void> = run(next).then(() => void running.delete(done))

@@ -11,12 +11,14 @@ import type { Setup } from './setup.ts'
 import { World } from './world.ts'
 
 const MIN_MOVES = 2000
+/** A simulated host makes no move but for a task, and a sweep can meet its livelock thousands of times. */
+const MIN_SIMULATED_MOVES = 200
 const MOVES_A_TASK = 50
 
 /** All steps may be sent at once, so all of their work may fall after the last. */
-function maxMovesFor({ steps }: Scenario): number {
+function maxMovesFor({ steps, item }: Scenario, { crashes }: Target): number {
   const tasks = steps.reduce((sum, step) => sum + 1 + ('plan' in step ? (step.plan?.length ?? 0) : 0), 0)
-  return Math.max(MIN_MOVES, tasks * MOVES_A_TASK)
+  return Math.max(crashes === 'simulated' && !item ? MIN_SIMULATED_MOVES : MIN_MOVES, tasks * MOVES_A_TASK)
 }
 
 /** An unsteered run, and what it has shown of the target's writes. */
@@ -101,7 +103,7 @@ export class Executor {
       itemGrant: grantOf(scenario, MAIN),
       plans: plansOf(scenario),
       canPause: target.traits.leaseMs !== undefined && !scenario.item,
-      maxMoves: maxMovesFor(scenario),
+      maxMoves: maxMovesFor(scenario, target),
       controls: undefined,
       coverage,
       signal,

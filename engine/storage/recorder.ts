@@ -12,10 +12,12 @@ export const MAX_CHANGES = 50_000
 /** What a traced process has done, as far as the order of a history depends on it. */
 export type Action = { pid: number } & (
   | { type: 'change'; change: TreeChange }
-  /** It has written a line of the protocol, or begun a request to the scripted model. */
-  | { type: 'line' | 'request' }
+  /** It has written a line of the protocol. */
+  | { type: 'line'; isReceipt: boolean }
+  /** It has begun a request to the scripted model. */
+  | { type: 'request' }
   /** It has sent something to another process, or ended. */
-  | { type: 'message' }
+  | { type: 'message'; channel?: string; reply?: 'http' | 'line' | undefined }
 )
 
 /** How to tell the engine's own channels in a trace. */
@@ -29,6 +31,16 @@ export interface Channels {
 }
 
 const NEWLINE = inHex('\n')
+const RECEIPT = inHex('"receipt"')
+/** A JSON-RPC response, or a receipt of our own protocol. */
+const REPLY_LINE =
+  /^\{("jsonrpc": ?"2.0", ?)?("id": ?[^,]+, ?)?("jsonrpc": ?"2.0", ?)?("result"|"error"|"type": ?"receipt")/m
+
+function replyIn(call: SystemCall): 'http' | 'line' | undefined {
+  const text = dataOf(call).toString('latin1')
+  if (/^HTTP\/1\.[01] [2-5]/.test(text)) return 'http'
+  return REPLY_LINE.test(text) ? 'line' : undefined
+}
 
 /** Follows one life of a target: it keeps the files in memory up to date, and says what happened in which order. */
 export class Recorder {
@@ -90,13 +102,13 @@ export class Recorder {
     const hex = hexOf(call)
     if (channel === this.#channels.stdout) {
       for (const line of hex.split(NEWLINE).slice(0, -1)) {
-        if (this.#awaitedLine === undefined) actions.push({ pid, type: 'line' })
+        if (this.#awaitedLine === undefined) actions.push({ pid, type: 'line', isReceipt: line.includes(RECEIPT) })
         else if (line === this.#awaitedLine) this.#awaitedLine = undefined
       }
     } else if (hex.startsWith(this.#request)) {
       this.#modelSockets.add(channel)
       actions.push({ pid, type: 'request' })
-    } else if (!this.#modelSockets.has(channel)) actions.push({ pid, type: 'message' })
+    } else if (!this.#modelSockets.has(channel)) actions.push({ pid, type: 'message', channel, reply: replyIn(call) })
   }
 
   /** The limit on the size of files, which stands for a full disk, has made a write fail. */

@@ -2,6 +2,13 @@ import type { TreeChange } from '../storage/file-system.ts'
 import type { Action } from '../storage/recorder.ts'
 
 type Channel = 'line' | 'request'
+type Message = Extract<Action, { type: 'message' }>
+
+/** Events may follow a reply at any speed, so they say nothing of when its caller could know. Its body does. */
+function endOfLastReply(messages: readonly Message[]): Message | undefined {
+  const last = messages.findLast(({ reply }) => reply)
+  return last?.reply === 'http' ? messages.findLast(({ channel }) => channel === last.channel) : last
+}
 
 /**
  * What a host has said and done, put back into the order in which it happened. Lines, HTTP requests and the trace reach
@@ -62,13 +69,16 @@ export class Inbox {
   }
 
   /**
-   * An adapter in front of a server only passes on what the server has said. So its line counts from the last message
-   * of another process, and comes before what that process wrote to its files while the adapter was waking up.
+   * An adapter in front of a server only passes on what the server has said. So its line counts from the message that
+   * caused it, and comes before what the server wrote to its files while the adapter was waking up.
    */
-  #placeOf({ pid }: Action): number {
-    const isCause = (action: Action): boolean => action.type === 'message' && action.pid !== pid
-    if (!this.#actions.some(isCause)) return this.#actions.length
+  #placeOf({ pid, isReceipt }: Extract<Action, { type: 'line' }>): number {
+    const messages = this.#actions.filter(
+      (action): action is Message => action.type === 'message' && action.pid !== pid,
+    )
+    const cause = (isReceipt ? endOfLastReply(messages) : undefined) ?? messages.at(-1)
+    if (!cause) return this.#actions.length
     const isOwn = (action: Action): boolean => action.pid === pid && action.type !== 'message'
-    return this.#actions.findLastIndex((action) => isCause(action) || isOwn(action) || action.type === 'line') + 1
+    return this.#actions.findLastIndex((action) => action === cause || isOwn(action) || action.type === 'line') + 1
   }
 }

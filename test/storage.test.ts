@@ -1,0 +1,156 @@
+import { mkdirSync, realpathSync } from 'node:fs'
+import { join } from 'node:path'
+import Database from 'better-sqlite3'
+import { execaSync } from 'execa'
+import fc from 'fast-check'
+import { expect, test } from 'vitest'
+import { portableName } from '../engine/storage/file-names.ts'
+import { FileSystem } from '../engine/storage/file-system.ts'
+import { differences, EMPTY_TREE, emptyFile, withEntry, written } from '../engine/storage/file-tree.ts'
+import { readFolder, writeFolder } from '../engine/storage/folders.ts'
+import { Recorder } from '../engine/storage/recorder.ts'
+import { straceArguments } from '../engine/storage/strace.ts'
+import { Trace } from '../engine/storage/trace.ts'
+import { Inbox } from '../engine/targets/inbox.ts'
+import { PYTHON, ROOT, scratch } from './helpers.ts'
+
+const differing = (a, b) => [...differences(a, b, () => true)]
+
+/** Runs a program in an empty folder, and returns its changes, the rebuilt folder and the real one. */
+function traced(...command) {
+  const base = realpathSync(scratch())
+  const root = join(base, 'sites/1')
+  mkdirSync(root, { recursive: true })
+  const trace = new Trace(join(base, 'trace'), root)
+  execaSync('strace', [...straceArguments(trace.path).slice(1), ...command], { cwd: root })
+  const files = new FileSystem(root, EMPTY_TREE)
+  const actions = new Recorder(trace, files, { stdout: '', stderr: '', request: 'POST' }, new Set()).read()
+  trace.dispose()
+  return { changes: actions.flatMap(({ change }) => change ?? []), rebuilt: files.tree, real: readFolder(root) }
+}
+
+test('a trace rebuilds what any sequence of file operations leaves, and a snapshot restores it', () => {
+  const path = fc.constantFrom('a', 'b "<é>, = )', 'd', 'd/a', 'e', 'e/a').map((name) => JSON.stringify(name))
+  const data = fc.string({ unit: 'grapheme' }).map((text) => JSON.stringify(text))
+  const fd = fc.nat(2).map((at) => `fds[${at}]`)
+  const call = (name, ...args) => fc.tuple(...args).map((values) => `fs.${name}(${values.join()})`)
+  const operation = fc.oneof(
+    call('writeFileSync', path, data),
+    call('appendFileSync', path, data),
+    call('promises.appendFile', path, data),
+    call('renameSync', path, path),
+    call('copyFileSync', path, path),
+    call('truncateSync', path, fc.nat(30)),
+    call('mkdirSync', path),
+    call('rmSync', path, fc.constant('{recursive:true}')),
+    call('symlinkSync', fc.constant('"/nowhere/x"'), path),
+    fc.tuple(fd, call('openSync', path, fc.constantFrom('"w"', '"a"', '"r+"', '"r"'))).map((sides) => sides.join('=')),
+    call('writeSync', fd, data),
+    call('writeSync', fd, data, fc.nat(40)),
+    call(
+      'writevSync',
+      fd,
+      fc.tuple(data, data).map((texts) => `[${texts.map((text) => `Buffer.from(${text})`)}]`),
+    ),
+    call('ftruncateSync', fd, fc.nat(30)),
+  )
+  fc.assert(
+    fc.property(fc.array(operation, { minLength: 20, maxLength: 80 }), (operations) => {
+      const steps = operations.map((each) => `try { await (${each}) } catch {}`).join('\n')
+      const { rebuilt, real } = traced(process.execPath, '-e', `const fds = []; (async () => {${steps}})()`)
+      expect(differing(rebuilt, real)).toEqual([])
+      const copy = join(scratch(), 'copy')
+      writeFolder(copy, rebuilt)
+      expect(differing(readFolder(copy), real)).toEqual([])
+    }),
+    { seed: 11, numRuns: 30 },
+  )
+})
+
+test.each([
+  ['a shell', ['sh', '-c', 'echo 1 > a; (echo 2; echo 3) >> a; mkdir d; cd d; cp ../a b; mv b c; ln c e; cat c > f']],
+  [
+    'Python',
+    [
+      PYTHON,
+      '-c',
+      `import os, shutil
+with open("a", "w") as f: f.write("0123456789")
+with open("a", "r+") as f: f.read(); f.seek(3); f.write("x"); f.truncate(8)
+os.mkdir("d"); os.chdir("d"); shutil.copy("../a", "b"); os.replace("b", "c")`,
+    ],
+  ],
+])('it does so for %s too', (_name, command) => {
+  const { changes, rebuilt, real } = traced(...command)
+  expect(changes.length).toBeGreaterThan(6)
+  expect(differing(rebuilt, real)).toEqual([])
+})
+
+test.each(['WAL', 'DELETE', 'TRUNCATE', 'PERSIST'])('SQLite in %s mode has an image for each commit', (mode) => {
+  const script = `const db = require(${JSON.stringify(join(ROOT, 'node_modules/better-sqlite3'))})('db')
+    db.pragma('journal_mode = ${mode}')
+    db.exec('CREATE TABLE t (text)')
+    for (let row = 0; row < 4; row++) db.prepare('INSERT INTO t VALUES (?)').run('x'.repeat(20000))`
+  const { changes } = traced(process.execPath, '-e', script)
+  const rows = changes.map(({ after }) => {
+    const copy = join(scratch(), 'copy')
+    writeFolder(copy, after)
+    const db = new Database(join(copy, 'db'))
+    const count = db.pragma('table_info(t)').length > 0 ? db.prepare('SELECT count(*) FROM t').pluck().get() : 0
+    db.close()
+    return count
+  })
+  expect([...new Set(rows)]).toEqual([0, 1, 2, 3, 4])
+  expect(changes.filter(({ change }) => change === 'write')).toEqual([])
+})
+
+test('files that are not read differ only if one is missing or empty', () => {
+  const holding = (text) => withEntry(EMPTY_TREE, 'log', written(emptyFile(0o600), 0, Buffer.from(text)))
+  const unread = (a, b) => [...differences(a, b, () => false)]
+  expect(unread(holding('a'), holding('bc'))).toEqual([])
+  expect([unread(holding('a'), holding('')), unread(holding(''), EMPTY_TREE)]).toEqual([['log'], ['log']])
+  expect([differing(holding('a'), holding('b')), differing(holding('a'), holding('a'))]).toEqual([['log'], []])
+})
+
+test('a file has one name, whatever its date, id or temporary suffix', () => {
+  const suffix = fc.stringMatching(/^[a-z0-9_]{8}$/)
+  fc.assert(
+    fc.property(
+      fc.uuid(),
+      fc.date({ min: new Date(0), max: new Date(4e12), noInvalidDate: true }),
+      suffix,
+      (id, date, end) => {
+        const time = date.toISOString().replace(/[:.]/g, '-')
+        expect(portableName(`data/main/rollout-${time}_${id}.jsonl`)).toBe('data/main/rollout-*.jsonl')
+        expect(portableName(`tmp/tmp${end}`)).toBe('tmp/*')
+      },
+    ),
+    { seed: 11 },
+  )
+})
+
+test('the inbox keeps the order of the trace, however its lines, requests and reads are delayed', () => {
+  const happened = fc.array(fc.constantFrom('line', 'request', 'change'))
+  fc.assert(
+    fc.property(happened, fc.infiniteStream(fc.constantFrom('line', 'request', 'trace')), (types, turns) => {
+      const seen = []
+      const inbox = new Inbox((at) => seen.push(at))
+      const actions = types.map((type, change) => ({ pid: 1, type, change }))
+      const left = { line: [], request: [] }
+      let traced = 0
+      // The trace is read before each drain, and holds at least all that has arrived.
+      while (seen.length < actions.length) {
+        const turn = turns.next().value
+        const at = left[turn]?.shift()
+        if (at !== undefined) inbox.arrive(turn, () => seen.push(at))
+        else if (traced < actions.length) {
+          left[types[traced]]?.push(traced)
+          inbox.add([actions[traced++]])
+        }
+        inbox.drain(false)
+      }
+      expect(seen).toEqual([...types.keys()])
+    }),
+    { seed: 11, numRuns: 300 },
+  )
+})
