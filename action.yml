@@ -11,7 +11,7 @@ inputs:
     description: A folder with the results of all shards. With this, nothing is checked.
     default: ""
   args:
-    description: More arguments, parted by spaces, such as "--time 5m".
+    description: More arguments, separated by spaces, such as "--time 5m".
     default: ""
   out:
     description: The folder for the reports and the counterexamples.

@@ -69,7 +69,7 @@ export default defineAdapter({
   // Rules or profiles that must hold. All others are judged too, and do not fail the run.
   claims: [{ rule: 'core' }],
 
-  // Called at each start of the process. After a crash, `context.dataDir` holds what the last life left.
+  // Called at each start of the runtime. After a crash, `context.dataDir` holds what was left there.
   start(context) {
     const agents = new Map<string, TinyAgent>()
     return {

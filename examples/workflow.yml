@@ -16,11 +16,11 @@ jobs:
         with:
           node-version: 20
       - run: npm ci
+      - run: command -v strace || (sudo apt-get update && sudo apt-get install -y strace)
       - uses: ./node_modules/steerproof
         with:
           target: steerproof.adapter.mts
           shard: ${{ matrix.shard }}/4
-          args: --time 5m
       - uses: actions/upload-artifact@v4
         if: ${{ !cancelled() }}
         with:

@@ -29,11 +29,11 @@ export type FaultKind = z.infer<typeof FaultKind>
 export const Fault = z
   .strictObject({
     fault: FaultKind,
-    at: PointKind.optional().describe('Left out: any point at which this fault can land.'),
+    at: PointKind.optional().describe('Left out: any point where this fault is possible, but for traced writes.'),
     input: Name.optional(),
     record: Name.optional().describe('The type of a record in the append.'),
     file: z.string().optional().describe('The file that is changed, with `*` for what differs between runs.'),
     nth: z.int().positive().optional().describe('Which of the matching points after the previous fault. Default: 1.'),
   })
-  .describe('Faults land in the order in which they are listed.')
+  .describe('Faults are injected in the order in which they are listed.')
 export type Fault = z.infer<typeof Fault>

@@ -22,7 +22,7 @@ export const Description = z.object({
 })
 export type Description = z.infer<typeof Description>
 
-export const Start = message('start', 'The first line of a life. The data of earlier lives is in `dataDir`.', {
+export const Start = message('start', 'The first line after a start. What earlier processes left is in `dataDir`.', {
   protocol: z.literal(PROTOCOL_VERSION),
   dataDir: z.string(),
   modelUrl: z.string().describe('Serves `/chat/completions`, `/responses` and `/messages`.'),

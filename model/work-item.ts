@@ -84,7 +84,7 @@ export const ItemEvent = z.discriminatedUnion('type', [
   message('receipt', 'Someone writes a skip receipt.', SkipReceipt.shape),
   message('dispatch', 'It starts or cancels another run.', { action: z.enum(['start', 'cancel']) }),
   message('finish', 'It is over.', { outcome: z.enum(['worked', 'skipped', 'failed']) }),
-  message('disturbed', 'A fault has landed, or the clock has jumped.', {}),
+  message('disturbed', 'A fault has been injected, or the clock has jumped.', {}),
   message('rest', 'No run is in flight or pending, and no event is to come.', {}),
 ])
 export type ItemEvent = z.infer<typeof ItemEvent>

@@ -19,7 +19,7 @@ export function certificateOf(result: Result): [label: string, value: string][] 
     ['Bounds', limits?.filter(Boolean).join('; ')],
     ['Extent', extentInWords(result).join(' ')],
     [
-      'Faults that landed',
+      'Faults injected',
       Object.entries(landed)
         .map(([fault, times]) => `${fault} (${counted(times, 'time')})`)
         .join(', '),

@@ -72,8 +72,10 @@ export function terminalReport(result: Result, isColoured: boolean): string {
     [paint('bold', `steerproof ${result.command} ${plain(subjectInWords(result))}`)],
     story(result.story ?? [], paint),
     [
-      ...(result.notPlayed ?? []).map((step) => `Not played, because this target cannot take it: ${plain(step)}`),
-      ...(result.notLanded ?? []).map((fault) => `Did not land on this target: ${plain(JSON.stringify(fault))}`),
+      ...(result.notPlayed ?? []).map((step) => `Not run, because this target cannot take it: ${plain(step)}`),
+      ...(result.notLanded ?? []).map(
+        (fault) => `Not injected, because this target has no such point: ${plain(JSON.stringify(fault))}`,
+      ),
     ],
     comparison(result),
     table(result, paint),

@@ -54,7 +54,7 @@ export function extentInWords(result: Result): string[] {
           `Suite ${suite.version}: ${counted(suite.scenarios, 'scenario')}, ${suite.complete ? 'swept whole' : 'not finished'}.`,
         ]
       : []),
-    ...(reuse?.refuted ? [`Each life had a new process, because ${reuse.refuted}.`] : []),
+    ...(reuse?.refuted ? [`No process was reused, because ${reuse.refuted}.`] : []),
     ...models.map(
       ({ name, states, moves, bounds }) =>
         `${name}: ${counted(states, 'state')}, ${counted(moves, 'move')}. Bounds: ${bounds}.`,

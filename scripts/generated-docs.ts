@@ -50,9 +50,9 @@ async function rules(): Promise<string> {
 async function runtimes(): Promise<string> {
   const folder = join(packageRoot, 'runtimes/results')
   const results = await loadResults(readdirSync(folder).map((name) => join(folder, name)))
-  const runs = results.map(({ target, runtime, node, scenarios, crashPoints, unswept }) =>
-    [target, runtime.version ?? '', runtime.configuration ?? '', node, `${scenarios}; ${crashPoints}; ${unswept}`].map(
-      inMarkdown,
+  const runs = results.map(({ target, runtime, node, writes, scenarios, crashPoints, recoveries, unswept }) =>
+    [target, runtime.version, runtime.configuration, node, writes, scenarios, crashPoints, recoveries, unswept].map(
+      (cell) => inMarkdown(String(cell ?? '')),
     ),
   )
   const of = <T>(row: (target: string, rule: Result['rules'][number]) => T[]): T[] =>
@@ -72,7 +72,10 @@ async function runtimes(): Promise<string> {
   return [
     matrixInMarkdown(results),
     '## What was run',
-    markdownTable(['target', 'version', 'configuration', 'Node', 'scenarios; kills; points left unswept'], runs),
+    markdownTable(
+      ['target', 'version', 'configuration', 'Node', 'writes', 'scenarios', 'crash points', 'recoveries', 'not tested'],
+      runs,
+    ),
     '## Promises',
     markdownTable(['target', 'rule', 'where'], promises),
     '## Findings',

@@ -20,6 +20,6 @@ export async function run(name: string | undefined, flags: OutputFlags & TargetF
     return `${status.padEnd(6)} ${says}${detail ? `\n${detail}` : ''}`
   })
   const closing =
-    verdict === 'pass' ? 'The adapter works. Run "check" on it next.' : 'Mend the adapter before you trust a check.'
+    verdict === 'pass' ? 'The adapter works. Run "check" on it next.' : 'Fix the adapter before you trust a check.'
   process.stdout.write(plainLines(`${lines.join('\n')}\n\n${closing}\n`))
 }

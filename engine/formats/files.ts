@@ -75,7 +75,7 @@ function parseJson(text: string, place: string): unknown {
     const position = /position (\d+)/.exec(messageOf(error))?.[1]
     const line = position && text.includes('\n') ? `, line ${text.slice(0, Number(position)).split('\n').length}` : ''
     throw new UsageError(
-      `${place}${line}: not JSON (${messageOf(error).replace(/\s+/g, ' ')}). Mend it, or save it again.`,
+      `${place}${line}: not JSON (${messageOf(error).replace(/\s+/g, ' ')}). Fix it, or save it again.`,
     )
   }
 }

@@ -43,7 +43,10 @@ export async function searchWithin(
       const ms = phase === 'suite' ? msLeft : Math.min(msLeft, msToDeadline())
       onProgress?.({ ...stats, phase, secondsLeft: Number.isFinite(ms) ? Math.max(0, ms / 1000) : undefined })
     }
-    await sweepWorkload({ ...search, isOver, onProgress: progress }, numbers)
+    // To begin many scenarios at once tells how long the suite will take, and gives each used process much to do.
+    // Otherwise it would only leave more of them unfinished when the time is up.
+    const maxOpen = phase === 'suite' || executor.storage.warmth ? undefined : search.workers
+    await sweepWorkload({ ...search, maxOpen, isOver, onProgress: progress }, numbers)
     return msLeft
   }
 

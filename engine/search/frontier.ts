@@ -21,9 +21,11 @@ export class Frontier {
   readonly #free: Branch[] = []
   readonly #places = new Map<string, Place>()
   readonly #isFewestFirst: boolean
+  readonly #maxPlaces: number
 
   /** Depth first keeps little alive at a time. With `isFewestFirst`, executions with fewer faults come first. */
-  constructor(isFewestFirst: boolean) {
+  constructor(isFewestFirst: boolean, maxPlaces: number) {
+    this.#maxPlaces = maxPlaces
     this.#isFewestFirst = isFewestFirst
   }
 
@@ -39,7 +41,7 @@ export class Frontier {
       images += place.branches.length
       bytes += place.bytes
     }
-    return images < MAX_IMAGES && bytes < MAX_IMAGE_BYTES
+    return this.#places.size < this.#maxPlaces && images < MAX_IMAGES && bytes < MAX_IMAGE_BYTES
   }
 
   add(children: readonly Branch[]): void {

@@ -7,7 +7,7 @@ import { type Schedule, sweepAll } from './sweep.ts'
 import type { Workload } from './workload.ts'
 
 /** One search: what to run, what to judge, and where to count. */
-export interface Search extends Pick<Schedule, 'workers' | 'isOver' | 'expand'> {
+export interface Search extends Pick<Schedule, 'workers' | 'maxOpen' | 'isOver' | 'expand'> {
   executor: Executor
   workload: Workload
   rules: readonly Rule[]

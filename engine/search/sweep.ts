@@ -14,6 +14,8 @@ export interface Schedule {
   /** How many executions run side by side. Default: 1. */
   workers?: number
   isFewestFirst?: boolean
+  /** How many scenarios may have images that wait. Default: as many as there is room for. */
+  maxOpen?: number | undefined
   /** Asked between executions. */
   isOver?(): boolean
   /** Runs a branch. Default: `expand`. */
@@ -24,8 +26,8 @@ export interface Schedule {
 
 /** Runs each root, and then its scenario once more for each distinct crash image and each other fault. */
 export async function sweepAll(roots: Iterator<Promise<Branch>>, schedule: Schedule, visit: Visit): Promise<void> {
-  const { workers = 1, isFewestFirst = false, isOver, onProgress } = schedule
-  const frontier = new Frontier(isFewestFirst)
+  const { workers = 1, isFewestFirst = false, maxOpen = Number.POSITIVE_INFINITY, isOver, onProgress } = schedule
+  const frontier = new Frontier(isFewestFirst, maxOpen)
   const running = new Set<Promise<void>>()
   let isStopped = false
   let yieldedAt = performance.now()

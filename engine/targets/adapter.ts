@@ -10,7 +10,7 @@ export interface Packages {
   load<T>(specifier: string): Promise<T>
 }
 
-/** What the engine gives an adapter for one life of its runtime. */
+/** What the engine gives an adapter for its runtime, from a start to the next crash. */
 export interface Context extends Omit<Start, 'type' | 'protocol'> {
   packages: Packages
   /** The engine's clock, in milliseconds. */
@@ -37,7 +37,7 @@ export interface Context extends Omit<Start, 'type' | 'protocol'> {
   port: Port
 }
 
-/** One life of a runtime. Each method translates one call, and adds no durability, retry or dedupe. */
+/** A runtime from its start to its crash. Each method translates one call, and adds no durability, retry or dedupe. */
 export interface Runtime {
   /** Creates the session, or loads it from `dataDir`. */
   open(session: string, grant: Grant): Promise<void> | void

@@ -70,7 +70,7 @@ export async function compile(contents: string, adapter: string, outfile: string
     const [first] = error.errors ?? []
     const place = first?.location ? `${first.location.file}, line ${first.location.line}` : adapter
     throw new UsageError(
-      `${place}: ${first?.text ?? messageOf(error)}. Mend the adapter, and run "steerproof doctor" on it.`,
+      `${place}: ${first?.text ?? messageOf(error)}. Fix the adapter, and run "steerproof doctor" on it.`,
     )
   })
 }

@@ -67,7 +67,7 @@ export class ProcessPool {
 
   /** A life that is over must do no more, least of all to files that another life has by now. */
   noteStray(): void {
-    this.doubt ??= 'a used process went back to the files of an earlier life'
+    this.doubt ??= 'a used process went back to an earlier data folder'
   }
 
   async dispose(): Promise<void> {

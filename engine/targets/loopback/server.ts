@@ -86,7 +86,7 @@ async function serve(
   const dialect = DIALECTS.find(([ending]) => ending.test(path))?.[1]
   if (!dialect && !path.endsWith('/mcp')) return refuse(response, 'no such path', 404)
   if (request.method !== 'POST') return refuse(response, 'use POST', 405)
-  if (++route.requests > MAX_REQUESTS) throw new Error(`more than ${MAX_REQUESTS} requests in one life`)
+  if (++route.requests > MAX_REQUESTS) throw new Error(`more than ${MAX_REQUESTS} requests between a start and a crash`)
   const body = JSON.parse(
     (await getStream(request, { maxBuffer: MAX_BODY_BYTES })).replaceAll(route.folder, '<scratch>'),
   )
