@@ -13,7 +13,8 @@ const isSameRole = (a: string, b: string): boolean => a === b || a.replace(DRIFT
 /** The system prompt, with the messages that have its authority. A note that a runtime repeats is counted once. */
 function roleOf({ system, messages }: ModelRequest): string[] {
   const parts = [system]
-  for (const { role, text } of messages) if (role === 'system' || role === 'developer') parts.push(text)
+  for (const { role, text } of messages)
+    if ((role === 'system' || role === 'developer') && !`\n${system}\n`.includes(`\n${text}\n`)) parts.push(text)
   return parts
 }
 

@@ -88,7 +88,7 @@ describe('bad input gets exit 3 and its cause', () => {
     ['null', 'is not a scenario'],
     [{ version: 2 }, 'format version 2'],
     [{ version: 1, steps: [send('a', 'prompt')], faults: [{ fault: 'crash', input: 'b' }] }, 'no step sends "b"'],
-    [{ version: 1, steps: [] }, 'nothing to play'],
+    [{ version: 1, steps: [] }, 'nothing to run'],
     [{ version: 1, steps: [send('a', 'shout')] }, 'field steps.0.kind'],
     [{ version: 1, steps: [send('a', 'prompt')], fualts: [] }, 'fualts'],
     [{ version: 1, steps: [{ do: 'resend', id: 'a' }] }, 'no earlier step sends "a"'],

@@ -186,6 +186,12 @@ const CASES = {
     ['a tool is added', B, [steered, asks(['s'], { tools: ['a', 'b'] })]],
     ['the model changes', B, [steered, asks(['s'], { model: 'x' })]],
     ['the date drifts', H, [steered, asks(['s'], { system: 'Decline on Tue 14.' })]],
+    [
+      'a message repeats the system prompt',
+      H,
+      [steered, asks(['s', { role: 'system', text: 'Decline on Monday 3.' }])],
+    ],
+    ['one repeats only some words of it', B, [steered, asks(['s', { role: 'system', text: 'Decline' }])]],
     ['a word changes', B, [steered, asks(['s'], { system: 'Decide on Monday 3.' })]],
     ...['system', 'developer'].map((role) => [
       `a ${role} message is added`,

@@ -20,7 +20,7 @@ export async function replay(target: Target, scenario: Scenario, options: Replay
   const rules = observable(claims, target)
   const stats = emptyStats()
   if (!scenario.steps.some((step) => canTake(step, target.traits) && 'id' in step)) {
-    stats.problems.push(`target "${target.id}" can take no input of this scenario, so nothing was scenarioAsRun.`)
+    stats.problems.push(`target "${target.id}" can take no input of this scenario, so nothing was run.`)
     return resultOf('replay', target, claims, stats)
   }
   try {

@@ -16,7 +16,7 @@ export async function saveScenario(folder: string, file: Omit<ScenarioFile, 'ver
 
 export async function loadScenario(path: string): Promise<ScenarioFile> {
   const file = await readJson(path, ScenarioFile, 'a scenario')
-  if (file.steps.length === 0) throw new UsageError(`${path}: field steps: there is nothing to execution. Add a step.`)
+  if (file.steps.length === 0) throw new UsageError(`${path}: field steps: there is nothing to run. Add a step.`)
   const ids = new Set<string>()
   for (const [at, step] of file.steps.entries()) {
     const place = `${path}: field steps.${at}.id`

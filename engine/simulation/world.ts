@@ -276,7 +276,7 @@ export class World implements Surroundings {
     const [silent] = link.calls.values()
     if (silent !== undefined && this.faults.landed.length === 0 && this.progress.hosts === 1) {
       throw new TargetError(
-        `target "${this.setup.target.id}" never answered the call that sent ${silent}, with no fault in execution.`,
+        `target "${this.setup.target.id}" never answered the call that sent ${silent}, although no fault was injected.`,
       )
     }
     if (this.reach({ kind: 'rest' })) return

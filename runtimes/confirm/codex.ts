@@ -1,16 +1,18 @@
-import { writeFileSync } from 'node:fs'
+import { once } from 'node:events'
+import { mkdirSync, writeFileSync } from 'node:fs'
 import { join } from 'node:path'
 import { setTimeout as sleep } from 'node:timers/promises'
 import { CODEX_ENV, codexConfig } from '../../adapters/codex-config.ts'
 import type { Untyped } from '../../adapters/untyped.ts'
-import { type Rpc, rpcOver } from '../../engine/targets/programs.ts'
+import { printed, type Rpc, rpcOver } from '../../engine/targets/programs.ts'
 import { confirm, everSent, home, installed, requestWith, start, urls } from './setting.ts'
 
 writeFileSync(join(home, 'config.toml'), codexConfig(urls.modelUrl, 'm'))
+const launcher = installed('@openai/codex/bin/codex.js')
 const say = (text: string): object => ({ input: [{ type: 'text', text }] })
 
 async function life(use: (call: Rpc) => Promise<void>): Promise<void> {
-  const codex = start(process.execPath, [installed('@openai/codex/bin/codex.js'), 'app-server'], {
+  const codex = start(process.execPath, [launcher, 'app-server'], {
     ...CODEX_ENV,
     CODEX_HOME: home,
   })
@@ -40,3 +42,16 @@ confirm(
   'it is not in the conversation, although the prompt before it is',
   text.includes('first') && !text.includes('the steer'),
 )
+
+// On its first start, Codex notes that it is indexing its sessions, and then looks for them. It is killed at that look.
+const fresh = join(home, 'fresh')
+mkdirSync(join(fresh, 'sessions'), { recursive: true })
+writeFileSync(join(fresh, 'config.toml'), codexConfig(urls.modelUrl, 'm'))
+const [command, env] = [[process.execPath, launcher, 'app-server'], { ...CODEX_ENV, CODEX_HOME: fresh }]
+const killAtLook = ['-f', '-o', '/dev/null', '-P', join(fresh, 'sessions'), '-e', 'inject=getdents64:signal=KILL']
+await once(start('strace', [...killAtLook, ...command], env), 'close')
+const again = start('sh', ['-c', '"$@" 2>&1', 'sh', ...command], env)
+again.stdin.write('{"id":1,"method":"initialize","params":{"clientInfo":{"name":"confirm","version":"1"}}}\n')
+const outcome = await printed(again, /backfill is running|"result"/)
+await again.crash()
+confirm('recovery-converges', 'after a kill in its first start, it waits for its dead self', outcome !== '"result"')

@@ -3,8 +3,13 @@ import type { Untyped } from '../../adapters/untyped.ts'
 import { confirm, environment, home, requestWith, urls } from './setting.ts'
 
 process.env = environment({ LANGSMITH_TRACING: 'false', LANGCHAIN_TRACING_V2: 'false' })
-const names = ['@langchain/langgraph/prebuilt', '@langchain/langgraph-checkpoint-sqlite', '@langchain/openai']
-const [{ createReactAgent }, { SqliteSaver }, { ChatOpenAI }]: Untyped = await Promise.all(
+const names = [
+  '@langchain/langgraph/prebuilt',
+  '@langchain/langgraph-checkpoint-sqlite',
+  '@langchain/openai',
+  '@langchain/core/tools',
+]
+const [{ createReactAgent }, { SqliteSaver }, { ChatOpenAI }, { tool }]: Untyped = await Promise.all(
   names.map((name) => import(name)),
 )
 
@@ -21,4 +26,25 @@ confirm(
   'resend-is-duplicate',
   'another payload under a known message id is no conflict: it replaces the first, and runs',
   !text.includes('one payload'),
+)
+
+const checkpointer = SqliteSaver.fromConnString(join(home, 'db'))
+const putWrites = checkpointer.putWrites.bind(checkpointer)
+let isFull = true
+checkpointer.putWrites = (config: object, writes: unknown[], ...rest: unknown[]) =>
+  isFull && JSON.stringify(writes).includes('tool_calls":[{')
+    ? Promise.reject(new Error('the disk is full'))
+    : putWrites(config, writes, ...rest)
+const lookup = tool(() => 'ok', { name: 'lookup', description: 'lookup', schema: { type: 'object' } })
+const withTool = createReactAgent({ llm, tools: [lookup], checkpointer })
+const ask = (content: string): Promise<unknown> =>
+  withTool.invoke({ messages: [{ role: 'user', content }] }, { configurable: { thread_id: 'u' }, durability: 'sync' })
+await ask('CALL').catch(() => {})
+isFull = false
+await ask('the next prompt')
+const { messages } = await requestWith('the next prompt')
+confirm(
+  'requests-are-well-formed',
+  'after one failed write, a tool call with no result stays in the conversation',
+  messages.some(({ calls }, at) => calls?.length && messages[at + 1]?.role === 'user'),
 )

@@ -15,7 +15,7 @@ export const home: string = newSitePath()
 writeFolder(home, NEW_SITE)
 export const requests: ModelRequest[] = []
 
-/** The model says "Done." at once, unless the last message asks it to hang. */
+/** The model says "Done." at once, unless the last message asks it to hang. It calls a tool if that says so. */
 export const { urls } = server.route(home, () => ({
   fail(what) {
     throw new Error(what)
@@ -24,7 +24,9 @@ export const { urls } = server.route(home, () => ({
   relay(ask, answer) {
     if (ask.type !== 'model') return
     requests.push(ask.request)
-    if (!ask.request.messages.at(-1)?.text.includes('HANG')) answer({ text: 'Done.', calls: [] } as never)
+    const last = ask.request.messages.at(-1)?.text ?? ''
+    const calls = last.includes('CALL') ? [{ id: 'call_1', name: 'lookup', args: '{}' }] : []
+    if (!last.includes('HANG')) answer({ text: 'Done.', calls } as never)
   },
 }))
 
