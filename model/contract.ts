@@ -22,7 +22,7 @@ export interface TracedChange {
   change: FileChange
   /** The shown write that it is a part of. */
   write: number | undefined
-  /** The limit on the size of files under which this write is the first of its move to fail, if there is one. */
+  /** The limit on the size of files under which this write fails, if it is a write. */
   fullAt: number | undefined
   /** The data with half of this write, if it can be torn. */
   torn: (() => Snapshot) | undefined
@@ -86,6 +86,7 @@ export interface Storage {
   site(from?: Snapshot): Site
   /** Of several places with work to do, the warmest is served first. At 0, a process would have to start. */
   warmth?(place: string): number
+  wasReused?(): boolean
 }
 
 /** Storage whose sites share processes. */

@@ -17,6 +17,9 @@ export class HostFailed extends TargetError {
   }
 }
 
+/** The target did something that its trace does not account for. The message says what. Real kills still work. */
+export class UnsoundImages extends TargetError {}
+
 export const messageOf = (error: unknown): string => (error instanceof Error ? error.message : String(error))
 
 export const interrupted = (): TargetError => new TargetError('The run was interrupted.')

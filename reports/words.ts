@@ -30,13 +30,14 @@ export const reasonInWords = (rule: RuleResult): string =>
     .join(': ')
 
 function coverageInWords(result: Result): string {
-  const { scenarios, crashPoints, crashes, transitions, landed, unswept } = result
+  const { scenarios, crashPoints, crashes, transitions, landed, missed, unswept } = result
   const others = Object.entries(landed).reduce((sum, [key, times]) => sum + (key.startsWith('crash ') ? 0 : times), 0)
   return [
     counted(scenarios, 'scenario'),
     `${counted(crashPoints, 'crash point')} (${crashes === 'sigkill' ? `a real process${result.writes ? `, writes ${result.writes}` : ''}` : 'simulated'}; ${counted(result.recoveries, 'recovery', 'recoveries')} run)`,
     counted(others, 'other fault'),
     transitions && `${transitions.covered} of ${counted(transitions.total, 'transition')}`,
+    crashes === 'sigkill' && missed > 0 && `${counted(missed, 'fault')} that found no place`,
     unswept > 0 && `${counted(unswept, 'point')} not tested`,
   ]
     .filter(Boolean)

@@ -75,7 +75,7 @@ const SITUATIONS: Situation[] = [
   {
     steps: [send('prompt', 'failing'), send('steer', 'older', inTurn), send('steer', 'newer', inTurn)],
     crashes: 0,
-    faults: ['cut'],
+    faults: ['fail', 'tear', 'cut'],
   },
   {
     steps: [
@@ -93,6 +93,7 @@ const SITUATIONS: Situation[] = [
       send('followUp', 'next', inTurn),
       send('followUp', 'same-text', { ...inTurn, like: 'next' }),
     ],
+    faults: ['fail'],
   },
   {
     steps: [
@@ -107,6 +108,7 @@ const SITUATIONS: Situation[] = [
       send('followUp', 'unwanted', inTurn),
       send('cancel', 'withdraw', { ...inTurn, target: 'unwanted' }),
     ],
+    faults: ['fail'],
   },
   {
     steps: [
@@ -115,9 +117,10 @@ const SITUATIONS: Situation[] = [
       send('cancel', 'take-back', { ...inTurn, target: 'regretted' }),
     ],
   },
-  { steps: [send('prompt', 'cleared', { plan: ['tool'] }), send('reset', 'clear', { at: 'tool' })] },
+  { steps: [send('prompt', 'cleared', { plan: ['tool'] }), send('reset', 'clear', { at: 'tool' })], faults: ['fail'] },
   {
     steps: [send('prompt', 'asking', { plan: ['two-asks'] }), send('resolve', 'one-answer')],
+    faults: ['fail'],
   },
   {
     steps: [send('prompt', 'timed'), { do: 'wait', ms: 1000, ...inTurn }, send('steer', 'later', inTurn)],

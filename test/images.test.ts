@@ -1,7 +1,10 @@
+import { once } from 'node:events'
 import { mkdirSync, readFileSync, symlinkSync, writeFileSync } from 'node:fs'
+import { createServer } from 'node:http'
 import { join } from 'node:path'
+import { text } from 'node:stream/consumers'
 import { execaSync } from 'execa'
-import { describe, expect, test } from 'vitest'
+import { describe, expect, onTestFinished, test } from 'vitest'
 import { loadTarget } from '../adapters/load.ts'
 import { check } from '../engine/commands/check.ts'
 import { merge } from '../engine/commands/merge.ts'
@@ -46,6 +49,7 @@ describe('a default check of a small runtime with a plain adapter', () => {
     ['rewrite-in-place', 'accepted-is-not-lost', /truncation of data\/main\.\w+\n.*(CRASH|DISK FULL|TORN)/],
     ['move-removes-first', 'accepted-is-not-lost', /rename to data\/\w+\.inbox\n[\s\S]*CRASH/],
     ['move-adds-first', 'delivered-once', /rename to data\/main\.json\n[\s\S]*CRASH/],
+    ['swallowed-error', 'accepted-is-not-lost', /sends steer[\s\S]*DISK FULL[\s\S]*failed write to data\/\w+\.inbox/],
     ['cache-by-path', 'receipt-is-durable', /CRASH/],
     ['cache-by-session', 'receipt-is-durable', /CRASH/],
   ])('finds %s under %s, and its counterexample replays elsewhere', async (plant, rule, story) => {
@@ -155,6 +159,27 @@ describe('a check is incomplete, and says why,', () => {
     )
     const { problems } = await check(target, { shard: FIRST, out: scratch() })
     expect(problems).toEqual([expect.stringMatching(/keeps input in \S+\/elsewhere/)])
+  })
+
+  test('if its files are only a log, and its state is in a service', async () => {
+    const stored = new Map()
+    const server = createServer(async (request, response) => {
+      if (request.method === 'POST') stored.set(request.url, await text(request))
+      response.end(stored.get(request.url) ?? '{"messages": [], "inbox": []}')
+    })
+    await once(server.listen(0, '127.0.0.1'), 'listening')
+    onTestFinished(() => server.close())
+    const remote = `self.url = "http://127.0.0.1:${server.address().port}" + self.path
+        self.state = json.load(__import__("urllib.request").request.urlopen(self.url))
+
+    def save(self):
+        __import__("urllib.request").request.urlopen(self.url, json.dumps(self.state).encode())`
+    const target = await agentWith(/if os\.path\.exists[\s\S]*def save\(self\):/, remote)
+    const result = await check(target, { shard: FIRST, out: scratch() })
+    expect(result).toMatchObject({
+      writes: 'unseen',
+      problems: [expect.stringContaining('its conversations in files')],
+    })
   })
 
   test('if there is no tracer, unless --unseen-writes accepts that', async () => {

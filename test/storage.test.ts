@@ -104,6 +104,17 @@ test.each(['WAL', 'DELETE', 'TRUNCATE', 'PERSIST'])('SQLite in %s mode has an im
   expect(changes.filter(({ change }) => change === 'write')).toEqual([])
 })
 
+test("a program's own journal is not taken for SQLite's", () => {
+  const { changes } = traced('sh', '-c', 'echo 1 > log; echo 2 >> log-journal; echo 3 >> log-wal; echo 4 >> log')
+  expect(changes.filter(({ change }) => change === 'write')).toHaveLength(4)
+})
+
+test('a write that follows a read to the end is rebuilt there', () => {
+  const script = `fs.writeFileSync('a', 'one'); const fd = fs.openSync('a', 'r+'); fs.readFileSync(fd); fs.writeSync(fd, 'two')`
+  const { rebuilt, real } = traced(process.execPath, '-e', script)
+  expect(differing(rebuilt, real)).toEqual([])
+})
+
 test('files that are not read differ only if one is missing or empty', () => {
   const holding = (text) => withEntry(EMPTY_TREE, 'log', written(emptyFile(0o600), 0, Buffer.from(text)))
   const unread = (a, b) => [...differences(a, b, () => false)]
@@ -147,6 +158,7 @@ test('the inbox keeps the order of the trace, however its lines, requests and re
           left[types[traced]]?.push(traced)
           inbox.add([actions[traced++]])
         }
+        inbox.add([])
         inbox.drain(false)
       }
       expect(seen).toEqual([...types.keys()])

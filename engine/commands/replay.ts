@@ -1,5 +1,5 @@
 import type { Target } from '../../model/contract.ts'
-import { TargetError } from '../../model/errors.ts'
+import { TargetError, UnsoundImages } from '../../model/errors.ts'
 import type { History } from '../../model/history.ts'
 import type { Result } from '../../model/result.ts'
 import type { Scenario } from '../../model/scenario.ts'
@@ -25,7 +25,10 @@ export async function replay(target: Target, scenario: Scenario, options: Replay
   }
   try {
     const executor = new Executor(target)
-    const execution = await executor.run(scenario)
+    const execution = await executor.run(scenario).catch((error) => {
+      if (!(error instanceof UnsoundImages && target.process)) throw error
+      return executor.on(target.process.untraced).run(scenario)
+    })
     options.onHistory?.(execution.history)
     const breaks = count(stats, rules, execution)
     const notPlayed = scenario.steps.flatMap((step, at) =>

@@ -1,4 +1,4 @@
-import { TargetError } from '../../model/errors.ts'
+import { TargetError, UnsoundImages } from '../../model/errors.ts'
 import { type Fault, isHeldAt } from '../../model/faults.ts'
 import type { Scenario } from '../../model/scenario.ts'
 import type { Break, Finding, Rule } from '../../properties/support/rule.ts'
@@ -60,7 +60,7 @@ export type Breaks = readonly [rule: string, finding: Break][]
 
 export const isBreak = (finding: Finding): finding is Break => typeof finding === 'object'
 
-function ruleStats({ rules }: Stats, id: string): RuleStats {
+export function ruleStats({ rules }: Stats, id: string): RuleStats {
   rules[id] ??= { reached: 0, reachedWithCrash: 0 }
   return rules[id]
 }
@@ -74,9 +74,9 @@ function addCandidates(seen: RuleStats, more: readonly Candidate[]): void {
   seen.candidates = all.slice(0, MAX_CANDIDATES)
 }
 
-/** A target's failure is a problem of the run. Any other error is thrown again. */
+/** A target's failure is a problem of the run. Any other error is thrown again, and so is one that has a way round. */
 export function noteFailure({ problems }: Stats, error: unknown): undefined {
-  if (!(error instanceof TargetError)) throw error
+  if (!(error instanceof TargetError) || error instanceof UnsoundImages) throw error
   if (!problems.includes(error.message)) problems.push(error.message)
 }
 

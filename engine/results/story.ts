@@ -69,7 +69,7 @@ export function faultInWords({ fault, at, input, record, file }: Fault, write?: 
     'before-call': `before ${input ? `${input} is sent` : 'the next step'}`,
     'before-commit': `before ${append} is committed`,
     'after-commit': `after ${append} is committed, before the host knows`,
-    'before-write': `${fault === 'crash' ? 'before' : 'in'} a ${write ? changeInWords(write) : `write to ${file}`}`,
+    'before-write': `${fault === 'crash' ? 'before' : fault === 'fail' ? 'with no room for' : 'in'} a ${write ? changeInWords(write) : `write to ${file}`}`,
     'after-write': `right after that change to ${file}`,
     receipt: `right after the receipt${of}`,
     'model-request': `while the model has the request${of}`,
@@ -82,7 +82,7 @@ export function faultInWords({ fault, at, input, record, file }: Fault, write?: 
   const what = {
     crash: 'CRASH',
     tear: 'TORN WRITE',
-    fail: at === 'before-write' ? 'DISK FULL' : 'ERROR',
+    fail: at === 'before-write' ? 'DISK FULL,' : 'ERROR',
     'fail-once': 'ERROR, once,',
     cut: 'STREAM CUT',
     hold: 'HELD',

@@ -1,3 +1,4 @@
+import { isDeepStrictEqual } from 'node:util'
 import type { Site, Snapshot } from '../../model/contract.ts'
 import { type Fault, type FaultKind, isAtWrite, isHeldAt } from '../../model/faults.ts'
 import type { HistoryEvent } from '../../model/history.ts'
@@ -129,7 +130,9 @@ export class Expansion {
     const earlier = this.#writesByKind.get(kind) ?? 0
     this.#writesByKind.set(kind, earlier + 1)
     if (earlier >= WRITES_OF_A_KIND) return
-    if (point.fullDisk && options.faults.includes('fail')) this.#add(faults.name('fail', point), point.fullDisk)
+    const { fullDisk } = point
+    const isNew = !this.children.some(({ fullDisks }) => isDeepStrictEqual(fullDisks.at(-1), fullDisk))
+    if (fullDisk && isNew && options.faults.includes('fail')) this.#add(faults.name('fail', point), fullDisk)
     if (!point.torn || !options.faults.includes('tear')) return
     const tear = faults.name('tear', point)
     this.#remember(this.#addFrom(tear, options.plain ? undefined : point.torn()), tear)

@@ -9,6 +9,7 @@ export interface Budget {
   /** How many scenarios to draw after the suite. */
   runs: number
   shard: Result['shard']
+  onProgress: ((progress: CheckProgress) => void) | undefined
 }
 
 export interface CheckProgress extends Readonly<Stats> {
@@ -25,8 +26,7 @@ function* numbersOf({ index, count }: NonNullable<Result['shard']>, start: numbe
 /** Sweeps the suite, and then drawn scenarios for what is left of the budget. A suite that is cut short is a problem. */
 export async function searchWithin(
   search: Search,
-  { startedAt, timeMs, runs, shard = { index: 1, count: 1 } }: Budget,
-  onProgress: ((progress: CheckProgress) => void) | undefined,
+  { startedAt, timeMs, runs, shard = { index: 1, count: 1 }, onProgress }: Budget,
 ): Promise<{ scenarios: number; complete: boolean }> {
   const { stats, workload, executor } = search
   const msToDeadline = (): number => startedAt + timeMs - performance.now()
@@ -45,7 +45,7 @@ export async function searchWithin(
     }
     // To begin many scenarios at once tells how long the suite will take, and gives each used process much to do.
     // Otherwise it would only leave more of them unfinished when the time is up.
-    const maxOpen = phase === 'suite' || executor.storage.warmth ? undefined : search.workers
+    const maxOpen = phase === 'suite' || executor.storage.wasReused?.() ? undefined : search.workers
     await sweepWorkload({ ...search, maxOpen, isOver, onProgress: progress }, numbers)
     return msLeft
   }

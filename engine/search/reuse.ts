@@ -1,5 +1,5 @@
 import type { Pool, Storage } from '../../model/contract.ts'
-import { TargetError } from '../../model/errors.ts'
+import { TargetError, UnsoundImages } from '../../model/errors.ts'
 import type { HistoryEvent } from '../../model/history.ts'
 import { namesIn } from '../../model/reflection.ts'
 import type { Scenario } from '../../model/scenario.ts'
@@ -52,7 +52,9 @@ export class Reuse {
   expand = async (branch: Branch): Promise<Expansion> => {
     const expansion = await expand(branch).catch((error) => {
       const isSuspect = error instanceof TargetError && this.pool.wasReused() && !branch.setup.signal?.aborted
-      throw isSuspect ? new ReuseRefuted('the target failed once processes were reused') : error
+      throw isSuspect && !(error instanceof UnsoundImages)
+        ? new ReuseRefuted('the target failed once processes were reused')
+        : error
     })
     this.#heedDoubt()
     if (!expansion.site.isReused) return expansion

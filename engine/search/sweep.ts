@@ -6,6 +6,8 @@ import { Frontier } from './frontier.ts'
 
 /** A simulated execution never waits, so the sweep stops this often to hear signals and timers. */
 const YIELD_MS = 50
+/** Shared, because shrinking makes many short sweeps in a row. */
+let yieldedAt = 0
 
 /** Returns true to end the sweep. `isShared`: this execution has the recovery of the one before it. */
 export type Visit = (execution: Execution, branch: Branch, isShared: boolean) => boolean | undefined
@@ -30,7 +32,6 @@ export async function sweepAll(roots: Iterator<Promise<Branch>>, schedule: Sched
   const frontier = new Frontier(isFewestFirst, maxOpen)
   const running = new Set<Promise<void>>()
   let isStopped = false
-  let yieldedAt = performance.now()
 
   async function run(next: Branch | Promise<Branch>): Promise<void> {
     const branch = next instanceof Promise ? await next : next

@@ -1,5 +1,8 @@
+import type { HistoryEvent } from '../../model/history.ts'
+import { namesIn } from '../../model/reflection.ts'
 import type { Result } from '../../model/result.ts'
 import type { Executor } from '../simulation/executor.ts'
+import { expand, root } from './branch.ts'
 
 export interface WriteLevel {
   writes: NonNullable<Result['writes']>
@@ -9,25 +12,46 @@ export interface WriteLevel {
 
 const ACCEPT = 'or pass --unseen-writes to accept a check that crashes only between calls, requests and tool effects.'
 
-/** How much of the target's writing a search can see. An unsteered run with a restart tells. */
+/** From the first call to the restart. */
+const firstTurnOf = (events: readonly HistoryEvent[]): readonly HistoryEvent[] =>
+  events.slice(
+    events.findIndex(({ type }) => type === 'call'),
+    events.findIndex(({ type }) => type === 'crash'),
+  )
+
+async function untracedLevel(executor: Executor): Promise<'shown' | 'unseen'> {
+  const { events } = await executor.controlRun(true)
+  return firstTurnOf(events).some(({ type }) => type === 'append') ? 'shown' : 'unseen'
+}
+
+/** The level of a target that did something which the trace does not account for. */
+export const unsoundLevel = async (executor: Executor, why: string): Promise<WriteLevel> => ({
+  writes: await untracedLevel(executor),
+  problem: `The target has no sound crash images: ${why}. Change how it stores that, ${ACCEPT}`,
+})
+
+/** A runtime may write a log and keep its state in a service. Then an image from before a turn still knows of that turn. */
+async function remembersPastItsFiles(executor: Executor): Promise<boolean> {
+  const steps = ['earlier', 'later'].map((id) => ({ do: 'send', id, kind: 'prompt' }) as const)
+  const setup = await executor.prepare({ steps, calm: false })
+  const { children } = await expand(root(setup, { faults: [], crashes: 1, skipsStartUp: true }))
+  const { world } = await expand(children[0] as (typeof children)[number])
+  const request = world.events.find((event) => event.type === 'request')?.request
+  return request?.messages.some(({ text }) => namesIn(text).includes('later')) === true
+}
+
+/** How much of the target's writing a search can see. */
 export async function writeLevelOf(executor: Executor): Promise<WriteLevel> {
   const { process } = executor.target
   if (!process) return { writes: 'shown' }
   const { events, untraced } = await executor.controlRun(true)
-  const firstLife = events.slice(
-    events.findIndex(({ type }) => type === 'call'),
-    events.findIndex(({ type }) => type === 'crash'),
-  )
-  const writes = firstLife.some(({ type }) => type === 'append') ? 'shown' : 'unseen'
-  if (untraced)
-    return {
-      writes,
-      problem: `The target has no sound crash images: ${untraced}. Change how it stores that, ${ACCEPT}`,
-    }
-  if (firstLife.some(({ type }) => type === 'write')) return { writes: 'traced' }
+  if (untraced) return unsoundLevel(executor, untraced)
+  const isWriting = firstTurnOf(events).some(({ type }) => type === 'write')
+  if (isWriting && !(await remembersPastItsFiles(executor))) return { writes: 'traced' }
+  const writes = await untracedLevel(executor)
   if (writes === 'shown') return { writes }
   const cause = process.noTracer
     ? `${process.noTracer}. Install strace ("apt-get install strace") on Linux with ptrace allowed`
-    : 'it wrote no file in its data folder or its home during a turn. Keep its data there'
+    : 'it does not keep its conversations in files in its data folder or its home. Keep them there'
   return { writes, problem: `No write of the target is seen: ${cause}; or show its writes in the adapter; ${ACCEPT}` }
 }

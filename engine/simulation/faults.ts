@@ -87,14 +87,16 @@ export class FaultPlan {
     const next = this.waiting[0]
     if (!next) return undefined
     const failsWrite = next.fault === 'fail' && next.at === 'before-write'
-    // Whichever write the full disk has hit is the one that the fault is named after.
-    if (!(failsWrite && point.change?.failed)) {
-      if (!matches(next, point) || !canLand(next.fault, point, this.#hasLease)) return undefined
-      if (++this.#matched < (next.nth ?? 1)) return undefined
-      if (failsWrite) {
-        this.wanted ??= point.fullDisk
-        return undefined
-      }
+    // The disk was filled for the write that the fault names, although it may hit another first.
+    if (failsWrite && point.change?.failed) {
+      this.waiting = this.waiting.slice(1)
+      return next
+    }
+    if (!matches(next, point) || !canLand(next.fault, point, this.#hasLease)) return undefined
+    if (++this.#matched < (next.nth ?? 1)) return undefined
+    if (failsWrite) {
+      this.wanted ??= point.fullDisk
+      return undefined
     }
     this.waiting = this.waiting.slice(1)
     return this.name(next.fault, point)

@@ -1,4 +1,5 @@
-import { readFileSync } from 'node:fs'
+import { existsSync, readFileSync } from 'node:fs'
+import { join } from 'node:path'
 import type { FileChange } from '../../model/history.ts'
 import { findTokens, nameIn } from '../../model/tokens.ts'
 import {
@@ -20,14 +21,16 @@ export interface TreeChange extends FileChange {
   after: FileTree
   /** The tree with half of the write, for a write that can be torn. */
   torn?: (() => FileTree) | undefined
-  /** The bytes of the file that a write covers. */
-  span?: { from: number; to: number } | undefined
+  /** The limit on the size of files under which a write fails. */
+  fullAt?: number | undefined
 }
 
 interface Cursor {
   offset: number
   appends: boolean
   writes: boolean
+  /** It may have been moved by reads, which are not traced. */
+  reads?: boolean
 }
 
 /** A folder in memory that follows what system calls do to the real one. */
@@ -63,7 +66,12 @@ export class FileSystem {
     if (!flags.includes('O_WRONLY')) this.read.add(path)
     const cursors = this.#cursors.get(path) ?? new Map<number, Cursor>()
     cursors.delete(descriptor)
-    cursors.set(descriptor, { offset: 0, appends: flags.includes('O_APPEND'), writes: !flags.includes('O_RDONLY') })
+    cursors.set(descriptor, {
+      offset: 0,
+      appends: flags.includes('O_APPEND'),
+      writes: !flags.includes('O_RDONLY'),
+      reads: flags.includes('O_RDWR'),
+    })
     this.#cursors.set(path, cursors)
     if (flags.includes('O_CREAT') && !this.#entries.has(path)) return this.create(path, emptyFile(mode))
     return flags.includes('O_TRUNC') ? this.resize(path, 0) : undefined
@@ -75,7 +83,7 @@ export class FileSystem {
   }
 
   seek(path: string, descriptor: number, offset: number): void {
-    this.#cursor(path, descriptor).offset = offset
+    Object.assign(this.#cursor(path, descriptor), { offset, reads: false })
   }
 
   /** Where a write lands that names this offset, or none. */
@@ -87,17 +95,18 @@ export class FileSystem {
   write(path: string, descriptor: number, named: number | undefined, data: Buffer): TreeChange | undefined {
     const [before, file] = [this.tree, this.#file(path)]
     if (!file || data.length === 0) return undefined
+    if (named === undefined) this.#followReads(path, descriptor, file, data)
     const from = this.offsetOf(path, descriptor, named)
     const to = from + data.length
     if (named === undefined) this.seek(path, descriptor, to)
-    // A limit on the size of files makes this write fail, and must let the earlier ones through.
-    const span = { from: Math.max(from, this.highWater), to }
+    // Where it can, the limit lets the earlier writes of this move through. Where not, the disk is full for them too.
+    const fullAt = this.highWater < to ? Math.max(from, this.highWater) : from
     this.highWater = Math.max(this.highWater, to)
+    const kind = sqliteWrite(path, from, data, (other) => this.#file(other))
     this.#put(path, written(file, from, data), data.length)
     const inputs = [
       ...new Set([...(this.#uncommitted.get(path) ?? []), ...findTokens(data.toString('latin1')).map(nameIn)]),
     ]
-    const kind = sqliteWrite(path, file, from, data, (other) => this.#file(other)?.size)
     if (kind === 'step') return void this.#uncommitted.set(path, inputs)
     this.#uncommitted.delete(path)
     const torn = (): FileTree => withEntry(before, path, written(file, from, data.subarray(0, data.length / 2)))
@@ -106,7 +115,7 @@ export class FileSystem {
       change: kind ?? 'write',
       inputs,
       after: this.tree,
-      span,
+      fullAt,
       torn: kind || data.length < 2 ? undefined : torn,
     }
   }
@@ -159,6 +168,17 @@ export class FileSystem {
     }
     this.remove(from)
     return { file: to, change: 'rename', after: this.tree }
+  }
+
+  /**
+   * To trace each read would slow every start. So the first write to a file that was opened for both is looked for in the
+   * real file: at its end, if the program has read that far. Anything else shows when the folders are compared.
+   */
+  #followReads(path: string, descriptor: number, { size }: File, data: Buffer): void {
+    const cursor = this.#cursor(path, descriptor)
+    const real = join(this.root, path)
+    if (!cursor.reads || cursor.appends || cursor.offset >= size || !existsSync(real)) return
+    if (data.equals(readFileSync(real).subarray(size, size + data.length))) cursor.offset = size
   }
 
   #put(path: string, entry: Entry | undefined, bytes?: number): void {

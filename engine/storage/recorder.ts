@@ -1,4 +1,3 @@
-import { dirname } from 'node:path'
 import { findTokens } from '../../model/tokens.ts'
 import { applyCall, pathIn, WRITES } from './file-calls.ts'
 import type { FileSystem, TreeChange } from './file-system.ts'
@@ -55,7 +54,7 @@ export class Recorder {
   readonly #channels: Channels
   readonly #earlierOutside: ReadonlySet<string>
   readonly #request: string
-  /** The folder of all sites, and this one's. */
+  /** How the paths of all sites begin, and this one's. */
   readonly #sitesInHex: [string, string]
   readonly #modelSockets = new Set<string>()
   readonly #maxBytes: number
@@ -69,7 +68,7 @@ export class Recorder {
     this.#earlierOutside = earlierOutside
     this.#request = inHex(channels.request)
     this.#awaitedLine = channels.firstLine && inHex(channels.firstLine)
-    this.#sitesInHex = [inHex(`${dirname(files.root)}/`), inHex(files.root)]
+    this.#sitesInHex = [inHex(files.root.replace(/\d+$/, '')), inHex(files.root)]
     this.#maxBytes = trace.bytes + MAX_TRACE_BYTES
   }
 
@@ -85,12 +84,13 @@ export class Recorder {
     return actions
   }
 
-  #take({ process: { pid, cwd }, call }: TraceEvent, actions: Action[]): void {
+  #take({ process: { pid, cwd }, call, isUnfinished }: TraceEvent, actions: Action[]): void {
     const isSend = call && (WRITES.has(call.name) || call.name.startsWith('send'))
     const to = isSend ? textOf(call.args[0]) : ''
     if (!call) actions.push({ pid, type: 'message' })
-    else if (/^(pipe|socket):/.test(to)) this.#sent(pid, to, call, actions)
-    else {
+    else if (/^(pipe|socket):/.test(to)) {
+      if (!isUnfinished || this.#isMessage(to, call)) this.#sent(pid, to, call, actions)
+    } else if (!isUnfinished) {
       const change = call.value >= 0 ? applyCall(this.#files, call, cwd) : this.#refused(call, to)
       if (change) actions.push({ pid, type: 'change', change })
       else this.#elsewhere(call, to)
@@ -98,17 +98,24 @@ export class Recorder {
   }
 
   #sent(pid: number, channel: string, call: SystemCall, actions: Action[]): void {
-    if (!(call.value > 0) || channel === this.#channels.stderr) return
-    const hex = hexOf(call)
-    if (channel === this.#channels.stdout) {
-      for (const line of hex.split(NEWLINE).slice(0, -1)) {
+    if (!(call.value > 0)) return
+    if (this.#isMessage(channel, call)) actions.push({ pid, type: 'message', channel, reply: replyIn(call) })
+    else if (channel === this.#channels.stdout) {
+      for (const line of hexOf(call).split(NEWLINE).slice(0, -1)) {
         if (this.#awaitedLine === undefined) actions.push({ pid, type: 'line', isReceipt: line.includes(RECEIPT) })
         else if (line === this.#awaitedLine) this.#awaitedLine = undefined
       }
-    } else if (hex.startsWith(this.#request)) {
+    } else if (hexOf(call).startsWith(this.#request)) {
       this.#modelSockets.add(channel)
       actions.push({ pid, type: 'request' })
-    } else if (!this.#modelSockets.has(channel)) actions.push({ pid, type: 'message', channel, reply: replyIn(call) })
+    }
+  }
+
+  /** Whether it goes to another than the engine. */
+  #isMessage(channel: string, call: SystemCall): boolean {
+    const { stdout, stderr } = this.#channels
+    if (channel === stdout || channel === stderr || this.#modelSockets.has(channel)) return false
+    return !hexOf(call).startsWith(this.#request)
   }
 
   /** The limit on the size of files, which stands for a full disk, has made a write fail. */

@@ -7,10 +7,12 @@ export interface TracedProcess {
   cwd: string
 }
 
-/** A finished call, or with none, the end of the process. */
+/** A call, or with none, the end of the process. */
 export interface TraceEvent {
   process: TracedProcess
   call: SystemCall | undefined
+  /** The call has only begun. What it sends can be read, and answered, before the trace shows its end. */
+  isUnfinished?: boolean
 }
 
 const UNFINISHED = ' <unfinished ...>'
@@ -79,7 +81,11 @@ export class Trace {
       this.#processes.delete(thread)
       return thread === process.pid ? { process, call: undefined } : undefined
     }
-    if (text.endsWith(UNFINISHED)) return void this.#unfinished.set(thread, text.slice(0, -UNFINISHED.length))
+    if (text.endsWith(UNFINISHED)) {
+      const begun = text.slice(0, -UNFINISHED.length)
+      this.#unfinished.set(thread, begun)
+      return { process, call: { ...parseCall(`${begun}) = ?`), value: Number.POSITIVE_INFINITY }, isUnfinished: true }
+    }
     const isResumed = text.startsWith('<...')
     const whole = isResumed ? this.#unfinished.get(thread) + text.slice(text.indexOf('>') + 1) : text
     const call = parseCall(whole)

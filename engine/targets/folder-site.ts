@@ -1,6 +1,6 @@
 import { basename, join } from 'node:path'
 import type { Host, Port, Site, Snapshot } from '../../model/contract.ts'
-import type { TargetError } from '../../model/errors.ts'
+import { UnsoundImages } from '../../model/errors.ts'
 import { GRANTS } from '../../model/grants.ts'
 import { PROTOCOL_VERSION } from '../../model/lines.ts'
 import { portableName } from '../storage/file-names.ts'
@@ -10,7 +10,6 @@ import { readFolder, writeFolder } from '../storage/folders.ts'
 import { Recorder } from '../storage/recorder.ts'
 import { Child, type Launch } from './child.ts'
 import { foldersIn, NEW_SITE } from './environment.ts'
-import { targetFailure } from './failures.ts'
 import type { Loopback } from './loopback/server.ts'
 import { MOVED } from './moving.ts'
 import { ProcessHost, type ProcessOptions } from './process-host.ts'
@@ -110,22 +109,23 @@ export class FolderSite implements Site {
   async dispose(): Promise<void> {
     for (const host of this.#hosts) host.kill()
     await this.#ready.then(() => this.#clear(false)).finally(() => removeFolder(this.#folder))
-    const failure: TargetError | undefined = this.#hosts.find((host) => host.failure)?.failure
+    const failure = this.#hosts.find((host) => host.failure)?.failure
     if (failure) throw failure
-    if (this.untraced && this.#reliesOnTrace)
-      throw targetFailure(this.#options, `has no sound crash images: ${this.untraced}`)
+    if (this.untraced && this.#reliesOnTrace) throw new UnsoundImages(this.untraced)
   }
 
   #snapshotOf(tree: FileTree): FolderSnapshot {
     return { place: this.#folder, bytes: tree.bytes, tree }
   }
 
-  #tell(port: Port, { after, torn, span, ...change }: TreeChange, write: number | undefined): void {
+  #tell(port: Port, { after, torn, fullAt, ...change }: TreeChange, write: number | undefined): void {
+    // The adapter's notes stand for a client's memory, which is not under test.
+    const isNote = !change.file.includes('/')
     port.changed?.({
       change: { ...change, file: portableName(change.file) },
       write,
-      fullAt: span && span.from < span.to ? span.from : undefined,
-      torn: torn && (() => this.#snapshotOf(torn())),
+      fullAt: isNote ? undefined : fullAt,
+      torn: torn && !isNote ? () => this.#snapshotOf(torn()) : undefined,
       apply: () => {
         if (after !== this.#snapshot.tree) this.#snapshot = this.#snapshotOf(after)
       },
@@ -152,7 +152,8 @@ export class FolderSite implements Site {
 
   #end(life: Life, isQuiet: boolean): void {
     life.isOver = true
-    life.isSpared = isQuiet && this.#options.pool !== undefined
+    // A server that the adapter has started would outlive the life.
+    life.isSpared = isQuiet && this.#options.pool !== undefined && life.child?.trace?.livePids.length === 1
     if (!life.isSpared) life.child?.kill()
   }
 
@@ -169,7 +170,7 @@ export class FolderSite implements Site {
     await Promise.all(over.map((life) => this.#release(life)))
     if (!isNeeded) return
     // A spared process still has its files open and locked, so the next life gets new ones.
-    if (over.some(({ isSpared }) => isSpared)) this.#pending ??= real
+    if (over.some(({ isSpared }) => isSpared)) this.#pending ??= this.#snapshot.tree
     const tree = this.#pending ?? (this.#lives.length === 0 ? real : undefined)
     if (this.#pending) {
       removeFolder(this.#folder)

@@ -2,6 +2,7 @@ import type { TreeChange } from '../storage/file-system.ts'
 import type { Action } from '../storage/recorder.ts'
 
 type Channel = 'line' | 'request'
+type Line = Extract<Action, { type: 'line' }>
 type Message = Extract<Action, { type: 'message' }>
 
 /** Events may follow a reply at any speed, so they say nothing of when its caller could know. Its body does. */
@@ -18,24 +19,42 @@ export class Inbox {
   readonly #onChange: (change: TreeChange) => void
   readonly #actions: Action[] = []
   /** What has arrived and not been passed on, oldest first. */
-  readonly #arrived: { channel: Channel; deliver: (() => void) | undefined }[] = []
+  readonly #arrived: { channel: Channel; deliver: (() => void) | undefined; isReceipt: boolean }[] = []
   /** The n-th to arrive on a channel is the n-th in the trace, whichever of the two comes first. */
   readonly #traced: Record<Channel, number> = { line: 0, request: 0 }
   readonly #passed: Record<Channel, number> = { line: 0, request: 0 }
+  #linesInTrace = 0
+  #linesPlaced = 0
+  /** The process that writes the lines. */
+  #speaker = 0
 
   constructor(onChange: (change: TreeChange) => void) {
     this.#onChange = onChange
   }
 
   /** With no `deliver`, it only keeps the count. */
-  arrive(channel: Channel, deliver?: () => void): void {
-    this.#arrived.push({ channel, deliver })
+  arrive(channel: Channel, deliver?: () => void, isReceipt = false): void {
+    this.#arrived.push({ channel, deliver, isReceipt })
   }
 
-  /** Takes in what the trace shows. */
+  /** Takes in all that the trace shows by now. */
   add(actions: readonly Action[]): void {
-    for (const action of actions)
-      this.#actions.splice(action.type === 'line' ? this.#placeOf(action) : this.#actions.length, 0, action)
+    for (const action of actions) {
+      if (action.type !== 'line') this.#actions.push(action)
+      else {
+        this.#speaker = action.pid
+        if (++this.#linesInTrace > this.#linesPlaced) this.#place(action)
+      }
+    }
+    // A line can be read before the trace shows the end of its write. Nothing that its writer did comes after it yet.
+    const lines = this.#arrived.filter(({ channel }) => channel === 'line')
+    for (const { isReceipt } of lines.slice(this.#linesPlaced - this.#passed.line))
+      this.#place({ type: 'line', pid: this.#speaker, isReceipt })
+  }
+
+  #place(line: Line): void {
+    this.#linesPlaced++
+    this.#actions.splice(this.#placeOf(line), 0, line)
   }
 
   /**
@@ -52,8 +71,8 @@ export class Inbox {
       this.#actions.shift()
       if (action.type === 'change') this.#onChange(action.change)
     }
-    for (let next = this.#arrived[0]; next; next = this.#arrived[0])
-      this.#passOn(next.channel, this.#passed[next.channel] + 1)
+    // The trace may not show a request yet, and there may be no trace.
+    this.#passOn('request', Number.POSITIVE_INFINITY)
     return true
   }
 
@@ -72,12 +91,12 @@ export class Inbox {
    * An adapter in front of a server only passes on what the server has said. So its line counts from the message that
    * caused it, and comes before what the server wrote to its files while the adapter was waking up.
    */
-  #placeOf({ pid, isReceipt }: Extract<Action, { type: 'line' }>): number {
+  #placeOf({ pid, isReceipt }: Line): number {
     const messages = this.#actions.filter(
       (action): action is Message => action.type === 'message' && action.pid !== pid,
     )
     const cause = (isReceipt ? endOfLastReply(messages) : undefined) ?? messages.at(-1)
-    if (!cause) return this.#actions.length
+    if (!cause || pid === 0) return this.#actions.length
     const isOwn = (action: Action): boolean => action.pid === pid && action.type !== 'message'
     return this.#actions.findLastIndex((action) => action === cause || isOwn(action) || action.type === 'line') + 1
   }

@@ -120,7 +120,7 @@ export class ProcessHost implements Host, Listener {
   }
 
   hear(line: HostLine | undefined): void {
-    this.#inbox.arrive('line', line && this.#take(line))
+    this.#inbox.arrive('line', line && this.#take(line), line?.type === 'receipt')
     this.#wake()
   }
 

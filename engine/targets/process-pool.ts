@@ -57,9 +57,7 @@ export class ProcessPool {
   /** Takes back a process whose life has ended quietly. Returns false if it cannot have another. */
   keep(child: Child, recorder: Recorder | undefined): boolean {
     const member = this.#members.get(child)
-    const { livePids = [], bytes = 0 } = child.trace ?? {}
-    // A server that the adapter has started would outlive the life.
-    if (!member || livePids.length !== 1 || bytes > MAX_TRACE_BYTES) return false
+    if (!member || (child.trace?.bytes ?? 0) > MAX_TRACE_BYTES) return false
     if (member.seen.size >= MAX_LIVES || performance.now() > member.startedAt + MAX_AGE_MS) return false
     member.last = recorder
     return true

@@ -47,9 +47,7 @@ let sites = 0
 
 /** A path that nothing has had. All have one length, so that data which holds its own path has one size too. */
 export function newSitePath(): string {
-  const folder = join(scratchRoot(), 'sites')
-  mkdirSync(folder, { recursive: true })
-  return join(folder, String(++sites).padStart(8, '0'))
+  return join(scratchRoot(), `site-${String(++sites).padStart(8, '0')}`)
 }
 
 let traces = 0

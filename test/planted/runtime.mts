@@ -1,4 +1,4 @@
-import { existsSync, readFileSync, renameSync, writeFileSync } from 'node:fs'
+import { appendFileSync, existsSync, readFileSync, renameSync, writeFileSync } from 'node:fs'
 import { join } from 'node:path'
 import { accepted, defineAdapter, queued, rejected, TOOL_PARAMETERS } from 'steerproof'
 
@@ -50,7 +50,14 @@ class Agent {
   send({ id, kind, text }) {
     const message = { role: 'user', name: id, content: text }
     const isBusy = this.turn && kind === 'prompt'
-    if (!isBusy || PLANT === 'unawaited-rejection') this.setInbox([...this.inbox, message])
+    try {
+      if (PLANT === 'swallowed-error') appendFileSync(join(this.context.dataDir, 'debug.log'), 'x'.repeat(5000))
+    } catch {}
+    try {
+      if (!isBusy || PLANT === 'unawaited-rejection') this.setInbox([...this.inbox, message])
+    } catch (error) {
+      if (PLANT !== 'swallowed-error' || kind !== 'steer') throw error
+    }
     if (isBusy && PLANT === 'unawaited-rejection')
       setImmediate(() => this.setInbox(this.inbox.filter((other) => other !== message)))
     if (this.turn) return isBusy ? rejected('busy') : queued
