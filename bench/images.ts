@@ -14,7 +14,7 @@ import { RULES } from '../properties/index.ts'
 import { type Measured, timed } from './measure.ts'
 
 /** Real kills cost the same at each point, so they are timed on this many, evenly spread. */
-const KILLS = 16
+const KILLS = 24
 const workers = Math.min(availableParallelism(), 8)
 
 interface Swept {

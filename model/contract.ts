@@ -65,8 +65,8 @@ export interface Site {
   start(port: Port): Host
   /** The very same snapshot for as long as nothing changes. Without it, a sweep runs each scenario again for each point. */
   capture?: (() => Snapshot) | undefined
-  /** Once it is disposed of: whether its hosts would have found the same in `other` as in what it was restored from. */
-  wouldRecoverAlike?(other: Snapshot): boolean
+  /** Once it is disposed of: whether the two are the same in all that its hosts have read. */
+  findsAlike?(a: Snapshot, b: Snapshot): boolean
   /** Makes the next host find this, whatever the last ones went on to write. */
   rollBack?(to: Snapshot): void
   /** The hosts are quiet, and the engine is about to move. */

@@ -11,9 +11,19 @@ interface Place {
   branches: Branch[]
   bytes: number
   isBusy: boolean
+  /** It knows which files a recovery has read. */
+  lastTraced?: Site
 }
 
 const placeOf = (branch: Branch): string | undefined => branch.image?.snapshot.place
+
+/** One whose own points are to be swept needs a recovery of its own. */
+const isAlike = ({ image }: Branch, other: Branch, site: Site): boolean =>
+  !!image &&
+  !!other.image &&
+  !other.isSwept &&
+  isAtSameStep(image, other.image) &&
+  !!site.findsAlike?.(image.snapshot, other.image.snapshot)
 
 /** The branches of a sweep that are still to be run. */
 export class Frontier {
@@ -69,17 +79,19 @@ export class Frontier {
     return best?.place.branches.pop()
   }
 
+  /** Whether a trace of this recovery is likely to show that it stands for other images too. */
+  mayStandForOthers(branch: Branch): boolean {
+    const place = this.#places.get(placeOf(branch) ?? '')
+    const site = place?.lastTraced
+    return !site || place.branches.some((other) => isAlike(branch, other, site))
+  }
+
   /** Takes out the branches whose recovery would be the one that has just run at `site`. */
   takeAlike(branch: Branch, site: Site): Branch[] {
     const place = this.#places.get(placeOf(branch) ?? '')
     if (!place) return []
-    const isAlike = ({ image, isSwept }: Branch): boolean =>
-      !isSwept &&
-      !!image &&
-      !!branch.image &&
-      isAtSameStep(image, branch.image) &&
-      !!site.wouldRecoverAlike?.(image.snapshot)
-    const alike = new Set(place.branches.filter(isAlike))
+    if (site.capture) place.lastTraced = site
+    const alike = new Set(place.branches.filter((other) => isAlike(branch, other, site)))
     place.branches = place.branches.filter((other) => !alike.has(other))
     return [...alike]
   }

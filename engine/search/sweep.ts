@@ -26,6 +26,14 @@ export interface Schedule {
   onProgress?(waiting: readonly Branch[]): void
 }
 
+/** The tracer doubles the time of a server's recovery, and most have no use for it. */
+function untracedIfPossible(branch: Branch, frontier: Frontier): Branch {
+  const { setup, image, isSwept, faults } = branch
+  const untraced = setup.target.process?.untraced
+  if (!untraced || !image || isSwept || faults.length > 0 || setup.storage.wasReused?.()) return branch
+  return frontier.mayStandForOthers(branch) ? branch : { ...branch, setup: { ...setup, storage: untraced } }
+}
+
 /** Runs each root, and then its scenario once more for each distinct crash image and each other fault. */
 export async function sweepAll(roots: Iterator<Promise<Branch>>, schedule: Schedule, visit: Visit): Promise<void> {
   const { workers = 1, isFewestFirst = false, maxOpen = Number.POSITIVE_INFINITY, isOver, onProgress } = schedule
@@ -35,7 +43,7 @@ export async function sweepAll(roots: Iterator<Promise<Branch>>, schedule: Sched
 
   async function run(next: Branch | Promise<Branch>): Promise<void> {
     const branch = next instanceof Promise ? await next : next
-    const expansion = await (schedule.expand ?? expand)(branch)
+    const expansion = await (schedule.expand ?? expand)(untracedIfPossible(branch, frontier))
     frontier.add(expansion.children)
     let isShared = false
     for (const each of [branch, ...frontier.takeAlike(branch, expansion.site)]) {

@@ -51,7 +51,6 @@ export class FolderSite implements Site {
   #lives: Life[] = []
   /** The data as of the last change that the engine has been told of. The trace may be further. */
   #snapshot: FolderSnapshot
-  readonly #origin: FileTree
   /** What the folder is to hold before the next life, if that is not what it holds now. */
   #pending: FileTree | undefined
   #reliesOnTrace = false
@@ -64,7 +63,7 @@ export class FolderSite implements Site {
     this.#folder = place
     this.#files = new FileSystem(place, tree)
     this.#snapshot = this.#snapshotOf(tree)
-    this.#origin = this.#pending = tree
+    this.#pending = tree
     if (!options.isTraced) return
     this.capture = () => {
       this.#reliesOnTrace = true
@@ -101,9 +100,9 @@ export class FolderSite implements Site {
     this.#files.highWater = 0
   }
 
-  wouldRecoverAlike(other: Snapshot): boolean {
-    const { read } = this.#files
-    return differences(this.#origin, (other as FolderSnapshot).tree, (path) => read.has(path)).next().done === true
+  findsAlike(a: Snapshot, b: Snapshot): boolean {
+    const isRead = (path: string): boolean => !this.#options.isTraced || this.#files.read.has(path)
+    return differences((a as FolderSnapshot).tree, (b as FolderSnapshot).tree, isRead).next().done === true
   }
 
   async dispose(): Promise<void> {

@@ -19,12 +19,11 @@ export class Inbox {
   readonly #onChange: (change: TreeChange) => void
   readonly #actions: Action[] = []
   /** What has arrived and not been passed on, oldest first. */
-  readonly #arrived: { channel: Channel; deliver: (() => void) | undefined; isReceipt: boolean }[] = []
-  /** The n-th to arrive on a channel is the n-th in the trace, whichever of the two comes first. */
-  readonly #traced: Record<Channel, number> = { line: 0, request: 0 }
-  readonly #passed: Record<Channel, number> = { line: 0, request: 0 }
-  #linesInTrace = 0
-  #linesPlaced = 0
+  readonly #arrived: { channel: Channel; number: number; deliver: (() => void) | undefined; isReceipt: boolean }[] = []
+  /** The n-th to arrive on a channel is the n-th in the trace. Whichever of the two comes first gives it its place. */
+  readonly #arrivals: Record<Channel, number> = { line: 0, request: 0 }
+  readonly #inTrace: Record<Channel, number> = { line: 0, request: 0 }
+  readonly #placed: Record<Channel, number> = { line: 0, request: 0 }
   /** The process that writes the lines. */
   #speaker = 0
 
@@ -34,55 +33,44 @@ export class Inbox {
 
   /** With no `deliver`, it only keeps the count. */
   arrive(channel: Channel, deliver?: () => void, isReceipt = false): void {
-    this.#arrived.push({ channel, deliver, isReceipt })
+    this.#arrived.push({ channel, number: ++this.#arrivals[channel], deliver, isReceipt })
   }
 
   /** Takes in all that the trace shows by now. */
   add(actions: readonly Action[]): void {
     for (const action of actions) {
-      if (action.type !== 'line') this.#actions.push(action)
-      else {
-        this.#speaker = action.pid
-        if (++this.#linesInTrace > this.#linesPlaced) this.#place(action)
-      }
+      if (action.type === 'line') this.#speaker = action.pid
+      if (action.type === 'change' || action.type === 'message') this.#actions.push(action)
+      else this.#place(action, ++this.#inTrace[action.type])
     }
-    // A line can be read before the trace shows the end of its write. Nothing that its writer did comes after it yet.
-    const lines = this.#arrived.filter(({ channel }) => channel === 'line')
-    for (const { isReceipt } of lines.slice(this.#linesPlaced - this.#passed.line))
-      this.#place({ type: 'line', pid: this.#speaker, isReceipt })
+    // What is sent can arrive before the trace shows the end of its write, and there may be no trace at all.
+    for (const { channel, number, isReceipt } of this.#arrived)
+      this.#place({ type: channel, pid: this.#speaker, isReceipt }, number)
   }
 
-  #place(line: Line): void {
-    this.#linesPlaced++
-    this.#actions.splice(this.#placeOf(line), 0, line)
+  #place(action: Extract<Action, { type: Channel }>, number: number): void {
+    if (number <= this.#placed[action.type]) return
+    this.#placed[action.type] = number
+    this.#actions.splice(action.type === 'line' ? this.#placeOf(action) : this.#actions.length, 0, action)
   }
 
   /**
    * Passes on all that is in order. Returns false if it must wait for something that the trace shows to be on its way;
-   * with `isOverdue`, it does not wait.
+   * with `isOverdue`, that is given up.
    */
   drain(isOverdue: boolean): boolean {
     for (let action = this.#actions[0]; action; action = this.#actions[0]) {
       const { type } = action
       if (type === 'line' || type === 'request') {
-        if (!this.#passOn(type, this.#traced[type] + 1) && !isOverdue) return false
-        this.#traced[type]++
+        const at = this.#arrived.findIndex(({ channel }) => channel === type)
+        if (at < 0 && !isOverdue) return false
+        this.#actions.shift()
+        if (at < 0) this.#arrivals[type]++
+        else this.#arrived.splice(at, 1)[0]?.deliver?.()
+      } else {
+        this.#actions.shift()
+        if (action.type === 'change') this.#onChange(action.change)
       }
-      this.#actions.shift()
-      if (action.type === 'change') this.#onChange(action.change)
-    }
-    // The trace may not show a request yet, and there may be no trace.
-    this.#passOn('request', Number.POSITIVE_INFINITY)
-    return true
-  }
-
-  /** Returns whether that many of the channel have now been passed on. */
-  #passOn(channel: Channel, count: number): boolean {
-    while (this.#passed[channel] < count) {
-      const at = this.#arrived.findIndex((arrival) => arrival.channel === channel)
-      if (at < 0) return false
-      this.#passed[channel]++
-      this.#arrived.splice(at, 1)[0]?.deliver?.()
     }
     return true
   }

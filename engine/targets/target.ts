@@ -88,7 +88,7 @@ async function processTarget(id: string, doctorArgs: string, program: Program, g
     site: (from) => new FolderSite(options, from),
     process: {
       noTracer,
-      untraced: { site: () => new FolderSite({ ...options, isTraced: false }) },
+      untraced: { site: (from) => new FolderSite({ ...options, isTraced: false }, from) },
       pool: program.canMove && options.isTraced ? (workers) => pooled(options, workers) : undefined,
     },
   }
