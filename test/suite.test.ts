@@ -1,12 +1,12 @@
 import { createHash } from 'node:crypto'
 import { expect, test } from 'vitest'
-import { check } from '../engine/commands/check.ts'
 import { emptyStats } from '../engine/results/stats.ts'
 import { sweepHere } from '../engine/search/search.ts'
+import { MAX_EVENTS, shrink } from '../engine/search/shrink.ts'
 import { Workload } from '../engine/search/workload.ts'
 import { Executor } from '../engine/simulation/executor.ts'
 import { SUITE_VERSION } from '../scenarios/suite.ts'
-import { scratch, target } from './helpers.ts'
+import { send, target } from './helpers.ts'
 
 test('the suite does not change without its version', async () => {
   const { traits } = await target('reference')
@@ -28,7 +28,20 @@ test("a real process's suite takes the transitions of the charts", async () => {
   expect(all.filter((id) => !stats.transitions.includes(id))).toEqual([])
 })
 
-test('shrinking has a bound', async () => {
-  const result = await check(await target('broken/torn-tail'), { seed: 99837, runs: 100, out: scratch() })
-  expect(result.rules.find(({ id }) => id === 'stored-stays-stored').counterexample.steps).toBeLessThanOrEqual(4)
+test('shrinking has a bound, and hears a signal', async () => {
+  const executor = new Executor(await target('reference'))
+  const steps = [...Array(30).keys()].map((id) => send(`${id}`, 'prompt'))
+  const start = { execution: await executor.run({ steps }), finding: { message: '', events: [] } }
+  /** A rule that never breaks again has each simpler scenario swept to its end. */
+  async function eventsJudged(isLate) {
+    let events = 0
+    function judge({ history }) {
+      events += history.events.length
+    }
+    await shrink(executor, { judge }, start, isLate)
+    return events / MAX_EVENTS
+  }
+  expect(await eventsJudged(() => false)).toBeCloseTo(1, 1)
+  const signal = AbortSignal.timeout(1)
+  expect(await eventsJudged(() => signal.aborted)).toBeLessThan(1)
 })

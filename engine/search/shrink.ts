@@ -9,9 +9,8 @@ import type { Execution } from '../simulation/execution.ts'
 import type { Executor } from '../simulation/executor.ts'
 import { sweep } from './sweep.ts'
 
-/** How many executions one finding is shrunk with. They are counted, so a simulated target's result is the same anywhere. */
-const MAX_EXECUTIONS = { simulated: 30_000, sigkill: 20 }
-
+/** One finding is shrunk with this many events of history. Work is counted, so that a result is the same anywhere. */
+export const MAX_EVENTS = 2_000_000
 const FAULTS: readonly FaultKind[] = ['fail', 'tear']
 
 export interface Witness {
@@ -30,13 +29,13 @@ export function witnessIn(execution: Execution, rule: Rule): Witness | undefined
  */
 export async function shrink(executor: Executor, rule: Rule, start: Witness, isLate: () => boolean): Promise<Witness> {
   let best = start
-  let left = MAX_EXECUTIONS[executor.target.crashes]
+  let left = MAX_EVENTS
   const isOver = (): boolean => left <= 0 || isLate()
   async function breaks(scenario: Scenario, crashes: 0 | 2): Promise<boolean> {
     let witness: Witness | undefined
     const options = { faults: crashes > 0 ? FAULTS : [], crashes, skipsStartUp: true, isFewestFirst: true, isOver }
-    await sweep(await executor.prepare(scenario), options, (execution, _branch, isShared) => {
-      if (!isShared) left--
+    await sweep(await executor.prepare(scenario), options, (execution) => {
+      left -= execution.events.length
       witness = witnessIn(execution, rule)
       return witness !== undefined
     })

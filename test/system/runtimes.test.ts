@@ -2,6 +2,8 @@ import { readdirSync, readFileSync } from 'node:fs'
 import { join } from 'node:path'
 import { execa } from 'execa'
 import { describe, expect, test } from 'vitest'
+import { RULE_SET } from '../../model/version.ts'
+import { SUITE_VERSION } from '../../scenarios/suite.ts'
 import { ROOT, statuses } from '../helpers.ts'
 
 /** Third-party code runs only where there is no network but loopback. */
@@ -11,21 +13,28 @@ const steerproof = async (...args) =>
   JSON.parse((await offline('cli/main.ts', ...args, '--timeout', '90s', '--json')).stdout)
 
 describe.each(readdirSync(join(ROOT, 'runtimes/results')))('%s', (name) => {
-  const { target, runtime, rules } = JSON.parse(readFileSync(join(ROOT, 'runtimes/results', name), 'utf8'))
+  const saved = JSON.parse(readFileSync(join(ROOT, 'runtimes/results', name), 'utf8'))
+  const { target, runtime, rules } = saved
   const findings = rules.filter(({ status }) => status === 'broken')
 
+  test('the saved result is of the whole suite', () => {
+    expect(saved).toMatchObject({ problems: [], writes: 'traced', unswept: 0, ruleSet: RULE_SET })
+    expect(saved.suite).toMatchObject({ version: SUITE_VERSION, complete: true })
+  })
+
   test('a short check works, on the version in the table', async () => {
-    // It stops at its first kill, however slow the machine is.
+    // It takes one scenario, and stops at its first crash, however slow the machine is.
     const script = `import { check, loadTarget } from './index.ts'
       const stop = new AbortController()
       const onProgress = ({ crashPoints }) => crashPoints > 0 && stop.abort()
       const target = await loadTarget(${JSON.stringify(target)}, { timeoutMs: 90_000 })
-      console.log(JSON.stringify(await check(target, { rules: ['delivered-once'], signal: stop.signal, onProgress })))`
+      console.log(JSON.stringify(await check(target, { rules: ['delivered-once'], shard: { index: 2, count: 1000 }, signal: stop.signal, onProgress })))`
     const result = JSON.parse((await offline('--input-type=module', '-e', script)).stdout)
     expect(result).toMatchObject({
       problems: ['The run was interrupted.'],
       runtime,
       crashes: 'sigkill',
+      writes: 'traced',
       rules: [{ status: 'held' }],
     })
     expect(result.crashPoints).toBeGreaterThan(0)
