@@ -32,6 +32,7 @@ describe('the reference as a process', () => {
   test('passes under real kills, and the split strategy does not', async () => {
     const good = await check(await target('reference:sqlite'), { out: scratch() })
     expect(good).toMatchObject({ verdict: 'pass', crashes: 'sigkill', writes: 'traced', unswept: 0 })
+    expect(good.reuse.refuted).toBeUndefined()
     expect(good.rules[0].reachedWithCrash).toBeGreaterThan(0)
     const { result } = await cliJson(['replay', 'C', '--target', 'reference:sqlite:split'])
     expect(statuses(result)['rejected-never-runs']).toBe('broken')

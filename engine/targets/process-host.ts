@@ -159,7 +159,8 @@ export class ProcessHost implements Host, Listener {
     const { failure } = this
     this.failure = undefined
     if (failure) throw failure
-    if (!this.#isOver) this.#state = 'quiet'
+    // With no session to ask about, it may not even have started.
+    if (!this.#isOver && this.#sessions.size > 0) this.#state = 'quiet'
   }
 
   #readTrace(now: number): void {
