@@ -45,6 +45,10 @@ export class Workload {
     if (fixed) return fixed
     const seed = (Math.imul(this.seed, 0x9e3779b1) + Math.imul(index, 0x85ebca6b)) | 0
     const [scenario] = fc.sample(this.#arbitrary, { seed, numRuns: 1 }) as [Scenario]
-    return { scenario, faults: DRAWN_FAULTS, crashes: this.#isSimulated ? 2 : 1, skipsStartUp: true }
+    if (this.#isSimulated) return { scenario, faults: DRAWN_FAULTS }
+    // As in the suite: each of its images would cost a dozen starts, for crashes that it brings about by itself.
+    if (scenario.steps.some((step) => 'plan' in step && step.plan?.includes('poison')))
+      return { scenario, faults: [], crashes: 0 }
+    return { scenario, faults: DRAWN_FAULTS, crashes: 1, skipsStartUp: true }
   }
 }

@@ -12,7 +12,14 @@ export interface SystemCall {
 const MAX_REMEMBERED = 10_000
 const remembered = new Map<string, string>()
 
-const bytesIn = (hex: string): Buffer => Buffer.from(hex.replaceAll('\\x', ''), 'hex')
+const digitAt = (hex: string, at: number): number => (hex.charCodeAt(at) & 15) + (hex.charCodeAt(at) >> 6) * 9
+
+/** Each byte is four characters, as in `\x0a`. To take the marks out for `Buffer.from` is far slower. */
+function bytesIn(hex: string): Buffer {
+  const bytes = Buffer.allocUnsafe(hex.length >> 2)
+  for (let at = 0; at < bytes.length; at++) bytes[at] = digitAt(hex, at * 4 + 2) * 16 + digitAt(hex, at * 4 + 3)
+  return bytes
+}
 
 /** Text as it stands in a trace. */
 export const inHex = (text: string): string => Buffer.from(text).toString('hex').replace(/../g, '\\x$&')
