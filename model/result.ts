@@ -79,7 +79,7 @@ export const Result = z.object({
   /** How many recoveries were run for them. Points that leave the same behind share one. */
   recoveries: z.int(),
   crashes: z.enum(['simulated', 'sigkill', 'recorded']),
-  /** How many faults landed, by kind and point, such as `crash after-commit`. */
+  /** How many faults were injected, by kind and point, such as `crash after-commit`. */
   landed: z.record(z.string(), z.int()),
   /** Faults that were planned and found no place to land. They count for nothing. */
   missed: z.int(),

@@ -33,7 +33,7 @@ function coverageInWords(result: Result): string {
   const { scenarios, crashPoints, crashes, transitions, landed, missed, unswept } = result
   const others = Object.entries(landed).reduce((sum, [key, times]) => sum + (key.startsWith('crash ') ? 0 : times), 0)
   return [
-    counted(scenarios, 'scenario'),
+    `${counted(scenarios, 'scenario')}${unswept > 0 ? ' (some in part)' : ''}`,
     `${counted(crashPoints, 'crash point')} (${crashes === 'sigkill' ? `a real process${result.writes ? `, writes ${result.writes}` : ''}` : 'simulated'}; ${counted(result.recoveries, 'recovery', 'recoveries')} run)`,
     counted(others, 'other fault'),
     transitions && `${transitions.covered} of ${counted(transitions.total, 'transition')}`,
@@ -44,17 +44,19 @@ function coverageInWords(result: Result): string {
     .join(', ')
 }
 
+function suiteInWords({ version, scenarios, complete }: NonNullable<Result['suite']>, shard: Result['shard']): string {
+  const name = `${shard ? `Shard ${shard.index}/${shard.count} of the` : 'The'} suite, version ${version}`
+  const state = `${name}: ${counted(scenarios, 'scenario')}, ${complete ? 'swept whole' : 'not finished'}.`
+  return shard ? `${state} Only "merge" of all shards gives a verdict on the target.` : state
+}
+
 /** How far a search went, in sentences. */
 export function extentInWords(result: Result): string[] {
   const { command, models = [], fallbacks = {}, suite, reuse } = result
   const taken = Object.entries(fallbacks).map(([reason, times]) => `${reason} ${counted(times, 'time')}`)
   return [
     ...(command === 'check' ? [`Covered ${coverageInWords(result)}.`] : []),
-    ...(suite
-      ? [
-          `Suite ${suite.version}: ${counted(suite.scenarios, 'scenario')}, ${suite.complete ? 'swept whole' : 'not finished'}.`,
-        ]
-      : []),
+    ...(suite ? [suiteInWords(suite, result.shard)] : []),
     ...(reuse?.refuted ? [`No process was reused, because ${reuse.refuted}.`] : []),
     ...models.map(
       ({ name, states, moves, bounds }) =>

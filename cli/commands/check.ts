@@ -19,7 +19,7 @@ export interface CheckFlags
 
 function progressInWords({ phase, scenarios, crashPoints, secondsLeft }: CheckProgress): string {
   const left = secondsLeft === undefined ? '' : `, about ${durationInWords(secondsLeft)} left`
-  return `${phase}: ${counted(scenarios, 'scenario')}, ${counted(crashPoints, 'crash point')}${left}`
+  return `${phase}: ${counted(scenarios, 'scenario')} begun, ${counted(crashPoints, 'crash point')}${left}`
 }
 
 export async function run(name: string | undefined, flags: CheckFlags): Promise<void> {

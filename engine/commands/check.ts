@@ -1,7 +1,7 @@
 import { availableParallelism } from 'node:os'
 import type { Target } from '../../model/contract.ts'
 import { interrupted, TargetError } from '../../model/errors.ts'
-import type { Result } from '../../model/result.ts'
+import type { Result, RuleResult } from '../../model/result.ts'
 import { recoveryConverges } from '../../properties/recovery-converges.ts'
 import { MAX_FAULTS, MAX_STEPS } from '../../scenarios/arbitrary.ts'
 import { lackOf } from '../../scenarios/reach.ts'
@@ -35,6 +35,11 @@ export interface CheckOptions extends ClaimOptions {
 
 const CONVERGES = recoveryConverges.id
 const FOREVER = Number.POSITIVE_INFINITY
+
+function hintFor({ id, finding, reached }: RuleResult, { traits }: Target): string {
+  if (finding !== undefined) return 'seen to break, and not confirmed by a replay'
+  return lackOf(id, traits) ?? `a longer search may reach it${reached > 0 ? ' with a crash' : ''}`
+}
 
 export async function check(target: Target, options: CheckOptions = {}): Promise<Result> {
   const { seed = 1, shard, signal, timeMs = FOREVER, workers = Math.min(availableParallelism(), 8) } = options
@@ -72,7 +77,7 @@ export async function check(target: Target, options: CheckOptions = {}): Promise
 
   const result = resultOf('check', target, claims, stats, counterexamples)
   for (const rule of result.rules) {
-    if (rule.status === 'not-reached') rule.hint = lackOf(rule.id, target.traits) ?? 'a longer search may reach it'
+    if (rule.status === 'not-reached') rule.hint = hintFor(rule, target)
   }
   return {
     ...result,

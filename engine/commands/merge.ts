@@ -13,8 +13,8 @@ function addCounts(parts: readonly (Record<string, number> | undefined)[]): Reco
 
 /** A break outweighs a doubt, a doubt outweighs a rule that held, and the lowest-numbered scenario tells the story. */
 function mergeRule(parts: RuleResult[]): RuleResult {
-  const weight = ({ status, finding }: RuleResult): number =>
-    status === 'broken' ? 3 : finding ? 2 : Number(status === 'held')
+  const weight = ({ status, finding, reached }: RuleResult): number =>
+    status === 'broken' ? 3 : finding ? 2 : status === 'held' ? 1 : Math.sign(reached) / 2
   const [first] = parts.toSorted((a, b) => weight(b) - weight(a) || (a.foundIn ?? 0) - (b.foundIn ?? 0))
   const { baseline: _, ...rule } = first as RuleResult
   return {

@@ -51,7 +51,7 @@ export async function writeLevelOf(executor: Executor): Promise<WriteLevel> {
   const writes = await untracedLevel(executor)
   if (writes === 'shown') return { writes }
   const cause = process.noTracer
-    ? `${process.noTracer}. Install strace ("apt-get install strace") on Linux with ptrace allowed`
+    ? `${process.noTracer}. Run "apt-get install strace util-linux" on Linux with ptrace allowed`
     : 'it does not keep its conversations in files in its data folder or its home. Keep them there'
   return { writes, problem: `No write of the target is seen: ${cause}; or show its writes in the adapter; ${ACCEPT}` }
 }
