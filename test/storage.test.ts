@@ -1,4 +1,4 @@
-import { mkdirSync, realpathSync } from 'node:fs'
+import { mkdirSync, realpathSync, writeFileSync } from 'node:fs'
 import { join } from 'node:path'
 import Database from 'better-sqlite3'
 import { execaSync } from 'execa'
@@ -10,6 +10,7 @@ import { differences, EMPTY_TREE, emptyFile, withEntry, written } from '../engin
 import { readFolder, writeFolder } from '../engine/storage/folders.ts'
 import { Recorder } from '../engine/storage/recorder.ts'
 import { straceArguments } from '../engine/storage/strace.ts'
+import { inHex } from '../engine/storage/system-calls.ts'
 import { Trace } from '../engine/storage/trace.ts'
 import { Inbox } from '../engine/targets/inbox.ts'
 import { PYTHON, ROOT, scratch } from './helpers.ts'
@@ -113,6 +114,16 @@ test('a write that follows a read to the end is rebuilt there', () => {
   const script = `fs.writeFileSync('a', 'one'); const fd = fs.openSync('a', 'r+'); fs.readFileSync(fd); fs.writeSync(fd, 'two')`
   const { rebuilt, real } = traced(process.execPath, '-e', script)
   expect(differing(rebuilt, real)).toEqual([])
+})
+
+test('a call that a kill cuts off stays in flight, however strace ends its line', () => {
+  const trace = new Trace(join(scratch(), 'trace'), '/')
+  const write = (path) => `write(3<${inHex(path)}>, "\\x61", 1`
+  const lines = [`1 ${write('/a')}) = ?`, `2 ${write('/b')} <unfinished ...>`, '2 +++ killed by SIGKILL +++']
+  writeFileSync(trace.path, [...lines, `3 ${write('/done')}) = 1`, `4 ${write('/c')}`].join('\n'))
+  expect([...trace.read(1000)].length).toBeGreaterThan(0)
+  expect(trace.pathsInFlight.filter((path) => path.startsWith('/'))).toEqual(['/a', '/b', '/c'])
+  trace.dispose()
 })
 
 test('files that are not read differ only if one is missing or empty', () => {

@@ -116,6 +116,10 @@ function isAlike(a: Entry | undefined, b: Entry | undefined, isRead: boolean): b
   return isRead ? a.size === b.size && digestOf(a) === digestOf(b) : a.size > 0 === b.size > 0
 }
 
+/** Appends that run side by side can reach a file in another order than the trace has them in. */
+export const hasSameBytes = (a: Entry | undefined, b: Entry | undefined): boolean =>
+  a?.kind === 'file' && b?.kind === 'file' && contentOf(a).sort().equals(contentOf(b).sort())
+
 /** The paths at which two trees differ, for a program that reads only some files. */
 export function* differences(a: FileTree, b: FileTree, isRead: (path: string) => boolean): Generator<string> {
   const seen = new Set<string>()

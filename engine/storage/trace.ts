@@ -34,6 +34,8 @@ export class Trace {
   readonly #unfinished = new Map<number, string>()
   /** The tasks that were seen before their start returned. They may have ended by the time that it does. */
   readonly #adopted = new Set<number>()
+  /** The calls that their task has died in. They may have been carried out. */
+  readonly #cutOff: string[] = []
   #partial = ''
 
   constructor(path: string, cwd: string) {
@@ -48,7 +50,7 @@ export class Trace {
 
   /** The paths in the calls that have begun, and whose end is not known. */
   get pathsInFlight(): string[] {
-    return [...this.#unfinished.values(), this.#partial].flatMap((text) =>
+    return [...this.#unfinished.values(), ...this.#cutOff, this.#partial].flatMap((text) =>
       (text.match(/["<](?:\\x..){1,4096}[">]/g) ?? []).map(textOf),
     )
   }
@@ -77,6 +79,7 @@ export class Trace {
   #take(thread: number, text: string): TraceEvent | undefined {
     const process = this.#processes.get(thread) ?? this.#adopt(thread)
     if (text.startsWith('+++')) {
+      this.#noteCutOff(this.#unfinished.get(thread))
       this.#unfinished.delete(thread)
       this.#processes.delete(thread)
       return thread === process.pid ? { process, call: undefined } : undefined
@@ -90,10 +93,15 @@ export class Trace {
     const whole = isResumed ? this.#unfinished.get(thread) + text.slice(text.indexOf('>') + 1) : text
     const call = parseCall(whole)
     this.#unfinished.delete(thread)
+    if (call.result.startsWith('?') && !call.result.includes('ERESTART')) this.#noteCutOff(whole)
     if (call.name.endsWith('chdir') && call.value === 0) process.cwd = resolve(process.cwd, textOf(call.args[0]))
     if (STARTS_TASK.test(call.name) && call.value > 0 && !this.#adopted.delete(call.value))
       this.#start(call.value, process, whole)
     return { process, call }
+  }
+
+  #noteCutOff(text: string | undefined): void {
+    if (text) this.#cutOff.push(text)
   }
 
   #start(thread: number, parent: TracedProcess | undefined, how: string): TracedProcess {

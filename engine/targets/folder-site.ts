@@ -5,7 +5,7 @@ import { GRANTS } from '../../model/grants.ts'
 import { PROTOCOL_VERSION } from '../../model/lines.ts'
 import { portableName } from '../storage/file-names.ts'
 import { FileSystem, type TreeChange } from '../storage/file-system.ts'
-import { differences, type FileTree } from '../storage/file-tree.ts'
+import { differences, entriesOf, type FileTree, hasSameBytes } from '../storage/file-tree.ts'
 import { readFolder, writeFolder } from '../storage/folders.ts'
 import { Recorder } from '../storage/recorder.ts'
 import { Child, type Launch } from './child.ts'
@@ -188,7 +188,9 @@ export class FolderSite implements Site {
     const late = new Set(differences(rebuilt, this.#files.tree, () => true))
     const inFlight = over.flatMap(({ child }) => child?.trace?.pathsInFlight ?? []).map((path) => basename(path))
     const isExcused = (path: string): boolean =>
-      late.has(path) || path.split('/').some((name) => inFlight.includes(name))
+      late.has(path) ||
+      path.split('/').some((name) => inFlight.includes(name)) ||
+      hasSameBytes(entriesOf(rebuilt).get(path), entriesOf(real).get(path))
     const differing = [...differences(rebuilt, real, () => true)].find((path) => !isExcused(path))
     if (differing && this.#lives.length === 0)
       this.untraced ??= `it changed ${differing} in a way that no system call shows, such as through mmap`
