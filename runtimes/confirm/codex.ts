@@ -55,3 +55,5 @@ again.stdin.write('{"id":1,"method":"initialize","params":{"clientInfo":{"name":
 const outcome = await printed(again, /backfill is running|"result"/)
 await again.crash()
 confirm('recovery-converges', 'after a kill in its first start, it waits for its dead self', outcome !== '"result"')
+
+await import('./codex-full-disk.ts')

@@ -15,7 +15,10 @@ export const home: string = newSitePath()
 writeFolder(home, NEW_SITE)
 export const requests: ModelRequest[] = []
 
-/** The model says "Done." at once, unless the last message asks it to hang. It calls a tool if that says so. */
+/** A script's chance to act while the runtime waits for the model. */
+export const model: { beforeReply?: (() => void) | undefined } = {}
+
+/** The model says "Done." at once. The last message can ask it to HANG, to WAIT, or to CALL a tool. */
 export const { urls } = server.route(home, () => ({
   fail(what) {
     throw new Error(what)
@@ -25,8 +28,9 @@ export const { urls } = server.route(home, () => ({
     if (ask.type !== 'model') return
     requests.push(ask.request)
     const last = ask.request.messages.at(-1)?.text ?? ''
+    model.beforeReply?.()
     const calls = last.includes('CALL') ? [{ id: 'call_1', name: 'lookup', args: '{}' }] : []
-    if (!last.includes('HANG')) answer({ text: 'Done.', calls } as never)
+    if (!last.includes('HANG')) setTimeout(answer, last.includes('WAIT') ? 2000 : 0, { text: 'Done.', calls } as never)
   },
 }))
 

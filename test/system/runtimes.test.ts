@@ -47,7 +47,8 @@ describe.each(readdirSync(join(ROOT, 'runtimes/results')))('%s', (name) => {
 
   test.each(findings.map(({ id, counterexample }) => [id, counterexample.file]))(
     'the counterexample for %s replays',
-    { retry: 2 },
+    // One of Codex's needs the disk to fill at one very byte, which it does in about half of the runs.
+    { retry: 12 },
     async (id, file) => {
       expect(statuses(await steerproof('replay', file))[id]).toBe('broken')
     },
