@@ -42,8 +42,10 @@ async function remembersPastItsFiles(executor: Executor): Promise<boolean> {
 
 /** How much of the target's writing a search can see. */
 export async function writeLevelOf(executor: Executor): Promise<WriteLevel> {
-  const { process } = executor.target
+  const { process, traits } = executor.target
   if (!process) return { writes: 'shown' }
+  // A runner alone has no conversation to look for. What it stores on the platform, it shows by asking for it.
+  if (traits.kinds.length === 0) return { writes: process.noTracer ? 'shown' : 'traced' }
   const { events, untraced } = await executor.controlRun(true)
   if (untraced) return unsoundLevel(executor, untraced)
   const isWriting = firstTurnOf(events).some(({ type }) => type === 'write')
