@@ -26,7 +26,8 @@ async function overhead(target: TargetName, life: Life, rounds: number): Promise
     const dataDir = scratchFolder('bare')
     for (const text of ['first', 'second']) await (await life(setting, dataDir, text)).crash()
   }
-  const executor = new Executor(await loadTarget(target))
+  const loaded = await loadTarget(target)
+  const executor = new Executor(loaded, undefined, loaded.process?.untraced)
   const [bareSeconds, ourSeconds] = await sideBySide(rounds, bare, async () => {
     const { landed } = await executor.run({
       steps: [{ do: 'send', id: 'first', kind: 'prompt' }],
