@@ -1,6 +1,7 @@
 import { bundledTargets } from '../adapters/index.ts'
 import { resolveClaims } from '../engine/results/claims.ts'
-import { shrink, type Witness, witnessIn } from '../engine/search/shrink.ts'
+import type { Witness } from '../engine/results/sightings.ts'
+import { MAX_EVENTS, shrink, witnessIn } from '../engine/search/shrink.ts'
 import { sweep } from '../engine/search/sweep.ts'
 import { DEFAULT_RUNS, Workload } from '../engine/search/workload.ts'
 import { Executor } from '../engine/simulation/executor.ts'
@@ -36,7 +37,9 @@ export async function find(target: Target, id: string, seed: number): Promise<Fi
     }
     return found
   })
-  const scenario = witness && (await shrink(executor, rule, witness, () => false)).execution.scenarioAsRun
+  const scenario =
+    witness &&
+    (await shrink(executor, rule, witness, { events: MAX_EVENTS, isLate: () => false })).execution.scenarioAsRun
   const recurs = scenario && witnessIn(await executor.run(scenario), rule)
   return {
     crashPoints,

@@ -90,7 +90,7 @@ const SERVER_SCENARIOS = range(1, 4)
 export async function imagesVsKillsOn(id: string, isLibrary: boolean): Promise<Measured> {
   const executor = new Executor(await loadTarget(id))
   const workload = new Workload(executor.target, 20_271)
-  await Promise.all([true, false].map((isNarrow) => executor.controlRun(isNarrow)))
+  await Promise.all([true, false].map((isNarrow) => executor.controls.of(isNarrow)))
   if (!isLibrary) return compare(executor, workload, SERVER_SCENARIOS)
   const { length } = workload.suite
   const suiteAlone = await compare(executor, workload, range(0, length))

@@ -16,6 +16,14 @@ export interface Port {
   took(transitions: readonly string[]): void
   /** For a host that is traced: it has changed a file. */
   changed?(change: TracedChange): void
+  /** For a host that reaches the model over HTTP. */
+  readonly stored?: ProviderStore
+}
+
+/** What a model's provider keeps on its servers. It outlives a crash, and is a part of each crash image. */
+export interface ProviderStore {
+  get(key: string): unknown
+  set(key: string, value: unknown): void
 }
 
 export interface TracedChange {

@@ -22,4 +22,11 @@ export class UnsoundImages extends TargetError {}
 
 export const messageOf = (error: unknown): string => (error instanceof Error ? error.message : String(error))
 
+/** The message, and on the lines after it, where the error and each of its causes were thrown. */
+export function traceOf(error: unknown): string {
+  if (!(error instanceof Error)) return String(error)
+  const frames = error.stack?.match(/^\s+at (?!.*\bnode:internal).*$/gm) ?? []
+  return [error.message, ...frames, ...(error.cause ? [`Caused by: ${traceOf(error.cause)}`] : [])].join('\n')
+}
+
 export const interrupted = (): TargetError => new TargetError('The run was interrupted.')

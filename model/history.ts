@@ -32,7 +32,7 @@ export const HistoryEvent = z.discriminatedUnion('type', [
   message('open', 'A host opens a session. From here on it is the owner.', { host, session, grant: Grant.optional() }),
   message('call', 'A sender makes a call.', { call, input: Input, via: z.literal('offer').optional() }),
   message('receipt', 'A call gets its receipt.', { call, receipt: Receipt }),
-  message('error', 'A call gets an error.', { call, message: z.string() }),
+  message('error', 'A call gets an error.', { call, message: z.string(), stack: z.string().optional() }),
   message('ended', 'A sender can see that an input has ended.', { session, inputId: Name, outcome: Outcome }),
   message('append', 'An append starts.', { append, host, session, records: z.array(LogRecord) }),
   message('commit', 'The append is durable.', { append }),
@@ -48,6 +48,10 @@ export const HistoryEvent = z.discriminatedUnion('type', [
     records: z.array(LogRecord),
   }),
   message('request', 'The model gets a request.', { host, session, request: ModelRequest }),
+  message('side-request', 'The model gets a request that is no part of a turn, such as a warm-up or one for a title.', {
+    host,
+    request: ModelRequest,
+  }),
   message('reply', 'The model replies.', {
     session,
     reply: ModelReply,
@@ -68,14 +72,17 @@ export const HistoryEvent = z.discriminatedUnion('type', [
   message('rest', 'Faults have stopped and nothing moves: before the probes (`calm`), or after them (`end`).', {
     phase: z.enum(['calm', 'end']),
   }),
-  message('restless', 'The target did not come to rest within the bound.', { why: z.string() }),
+  message('restless', 'The target did not come to rest within the bound.', {
+    why: z.string(),
+    cause: z.enum(['died', 'hung', 'livelock', 'poison', 'interrupts']).optional(),
+  }),
 ])
 export type HistoryEvent = z.infer<typeof HistoryEvent>
 export type EventOf<T extends HistoryEvent['type']> = Extract<HistoryEvent, { type: T }>
 
 export const Control = z
   .object({ requests: z.array(ModelRequest), effects: z.array(ToolEffect) })
-  .describe('What a session with the same grant did when nobody steered it.')
+  .describe('What sessions with the same grant did when nobody steered them.')
 export type Control = z.infer<typeof Control>
 
 export const HistoryHeader = z.object({

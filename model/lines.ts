@@ -25,7 +25,7 @@ export type Description = z.infer<typeof Description>
 export const Start = message('start', 'The first line after a start. What earlier processes left is in `dataDir`.', {
   protocol: z.literal(PROTOCOL_VERSION),
   dataDir: z.string(),
-  modelUrl: z.string().describe('Serves `/chat/completions`, `/responses` and `/messages`.'),
+  modelUrl: z.string().describe('Serves the APIs of OpenAI, Anthropic and Gemini.'),
   mcpUrl: z.string().describe('Serves the tools over MCP, for a runtime that takes them no other way.'),
   defaults: Grant.describe("The runtime's own settings. A session may be granted less."),
 })

@@ -38,6 +38,7 @@ export const Tell = z.discriminatedUnion('type', [
   message('error', 'A call failed, and its sender cannot tell whether the input was taken.', {
     call,
     message: z.string(),
+    stack: z.string().optional().describe('Where it was thrown.'),
   }),
   message('ended', 'The runtime shows its caller that an input has ended.', {
     session,

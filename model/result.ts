@@ -1,5 +1,6 @@
 import * as z from 'zod'
 import { Fault } from './faults.ts'
+import { FindingKey } from './findings.ts'
 import { Evidence } from './vocabulary.ts'
 
 export const StoryLine = z.object({
@@ -11,6 +12,7 @@ export const StoryLine = z.object({
 export type StoryLine = z.infer<typeof StoryLine>
 
 export const Counterexample = z.object({
+  /** Empty if it could not be written. */
   file: z.string(),
   steps: z.int(),
   story: z.array(StoryLine),
@@ -20,8 +22,20 @@ export const Counterexample = z.object({
   path: z.array(z.string()).optional(),
   /** Against a real process timing varies, so a finding is played again before it is reported. */
   recurred: z.object({ times: z.int(), of: z.int() }).optional(),
+  /** For one that did not recur each time: a folder with the history in which it was seen. */
+  evidence: z.string().optional(),
 })
 export type Counterexample = z.infer<typeof Counterexample>
+
+export const RuleFinding = FindingKey.extend({
+  message: z.string(),
+  /** The number of the scenario that showed it first. */
+  foundIn: z.int().optional(),
+  /** An entry of the baseline covers it. */
+  known: z.boolean().optional(),
+  counterexample: Counterexample.optional(),
+})
+export type RuleFinding = z.infer<typeof RuleFinding>
 
 export const RuleResult = z.object({
   id: z.string(),
@@ -37,12 +51,15 @@ export const RuleResult = z.object({
   unseen: z.array(Evidence),
   /** For a rule that a check did not reach: what stood in the way. */
   hint: z.string().optional(),
+  /** Each distinct finding. The next three fields are those of the first. */
+  findings: z.array(RuleFinding).optional(),
   finding: z.string().optional(),
-  /** The number of the scenario that broke it first. */
   foundIn: z.int().optional(),
-  /** `known`: broken, and in the baseline. `stale`: in the baseline, and it held. */
-  baseline: z.enum(['known', 'stale']).optional(),
   counterexample: Counterexample.optional(),
+  /** `known`: the baseline covers each finding. `stale`: it has an entry that no longer breaks. */
+  baseline: z.enum(['known', 'stale']).optional(),
+  /** Those entries, in words. */
+  stale: z.array(z.string()).optional(),
 })
 export type RuleResult = z.infer<typeof RuleResult>
 
@@ -101,6 +118,8 @@ export const Result = z.object({
   log: z.record(z.string(), z.array(z.string())).optional(),
   notLanded: z.array(Fault).optional(),
   notPlayed: z.array(z.string()).optional(),
+  /** A replay did not break as saved, so its whole scenario was swept. The story is of the first break, if there is one. */
+  swept: z.boolean().optional(),
   replay: z.string().optional(),
   path: z.array(z.string()).optional(),
   /** For each transition of the charts that drive the target, the state that it leads to. */

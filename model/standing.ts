@@ -4,10 +4,10 @@ import type { RuleResult } from './result.ts'
 export type RuleStanding = 'holds' | 'fails' | 'open' | 'excused'
 
 /** `isWhole` is false for one history or one shard, which need not reach every rule. */
-export function ruleStanding({ status, claimed, baseline, finding }: RuleResult, isWhole: boolean): RuleStanding {
+export function ruleStanding({ status, claimed, baseline }: RuleResult, isWhole: boolean): RuleStanding {
   if (baseline) return baseline === 'stale' ? 'fails' : 'excused'
   if (status === 'held') return 'holds'
   if (!claimed) return 'excused'
   if (status === 'broken') return 'fails'
-  return status === 'unobservable' || isWhole || finding !== undefined ? 'open' : 'excused'
+  return status === 'unobservable' || isWhole ? 'open' : 'excused'
 }

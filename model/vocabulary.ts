@@ -65,6 +65,15 @@ export const ModelRequest = z.object({
   system: z.string(),
   tools: z.array(z.string()),
   messages: z.array(Message),
+  settings: z
+    .record(z.string(), z.string())
+    .optional()
+    .describe(
+      'All else that gives the model something to use or changes what it may do, such as `tools.lookup.description`.',
+    ),
+  callable: z.array(z.string()).optional().describe('The model may call only these of the tools.'),
+  mustCall: z.boolean().optional().describe('The reply must hold a call.'),
+  maxCalls: z.int().nonnegative().optional().describe('The reply may hold only this many calls.'),
   turn: Name.optional().describe('The input that started the turn, if the runtime tells.'),
   deadline: z.number().optional().describe("The turn's deadline in milliseconds, if the runtime tells."),
 })
@@ -118,6 +127,10 @@ export const Traits = z
     offers: z.boolean().describe('A host that does not own the session can take input for it.'),
     interrupts: z.boolean().describe('A turn can end on a client tool, and wait for a resolve.'),
     resumes: z.boolean().describe('After `recover`, the runtime goes on with unfinished input by itself.'),
+    fields: z
+      .boolean()
+      .optional()
+      .describe('The call that sends a steer has a place for settings, and gets its `fields`.'),
     turns: z.boolean().optional().describe('A steer can name the turn that it is for.'),
     senders: z.boolean().optional().describe('The runtime is told who sends an input.'),
     strays: z.boolean().optional().describe('A call can name a session that does not exist.'),

@@ -5,18 +5,49 @@ import type { Sent } from './support/sent.ts'
 import type { View } from './support/view.ts'
 
 /** Equal text cannot be told apart in a request. There the log vouches for an input, or else the count of its text. */
-function deliveredAt(history: View, sent: Sent, isCountSound: boolean): number | undefined {
+function deliveredAt(history: View, sent: Sent): number | undefined {
   const { firstSeen, equalTexts, records, calledAt } = sent
-  if (firstSeen && equalTexts.length === 1) return firstSeen.at
-  if (history.textSeenAt(sent) <= calledAt) return undefined
-  const appliedAt = records.find(({ record }) => record.type === APPLIED || record.type === JOINED)?.at
-  return appliedAt ?? (isCountSound ? firstSeen?.at : calledAt)
+  if (equalTexts.length === 1) return firstSeen?.at
+  if (history.textSeenAt(sent) < calledAt) return undefined
+  return (records.find(({ record }) => record.type === APPLIED || record.type === JOINED) ?? firstSeen)?.at
 }
+
+const twinsOf = ({ equalTexts, input }: Sent): Sent[] =>
+  equalTexts.filter((twin) => twin.input.session === input.session)
+
+/**
+ * A crash, a reset, or another payload under its id can take an earlier input of equal text out of the conversation.
+ * With no log, this one may then have been taken for it.
+ */
+function mayBeMistaken(history: View, sent: Sent): boolean {
+  const seenAt = history.textSeenAt(sent)
+  if (history.shows('store') || seenAt < sent.calledAt) return false
+  const resets = history.inputs.filter(({ input }) => input.kind === 'reset')
+  return twinsOf(sent).some(({ firstSeen, variants }) => {
+    const removals = [...history.crashes, ...[...resets, ...variants].map(({ calledAt }) => calledAt)]
+    return firstSeen && removals.some((at) => at > firstSeen.at && at < seenAt)
+  })
+}
+
+/** Of two inputs with equal text and one sight of it, the one that met a crash before that is the one that was lost. */
+function lostOf({ crashes }: View, sent: Sent): Sent {
+  const crashAt = crashes.findLast((at) => at < sent.calledAt) ?? -1
+  const isLost = ({ acceptedAt = crashAt, firstSeen }: Sent): boolean =>
+    acceptedAt < crashAt && !!firstSeen && firstSeen.at > sent.calledAt
+  return twinsOf(sent).find(isLost) ?? sent
+}
+
+/** It ended unseen by the model, with no cancel and no fault since its call. */
+const endsByItself = ({ faults, crashes }: View, { calledAt, endedAt, cancelledAt, firstSeen }: Sent): boolean =>
+  endedAt !== undefined &&
+  cancelledAt === undefined &&
+  !firstSeen &&
+  ![...faults, ...crashes].some((at) => at > calledAt && at < endedAt)
 
 export const acceptedIsNotLost: Rule = {
   id: 'accepted-is-not-lost',
   says: 'Once faults stop and interrupts are answered, each accepted message has reached the model or has a visible end.',
-  reached: 'a message is accepted, and the session comes to rest',
+  reached: 'an accepted message reaches the model, or a fault or a cancel ends it, and the session comes to rest',
   needsCrash: true,
   needs: ['client', 'model'],
   uses: ['store'],
@@ -25,9 +56,6 @@ export const acceptedIsNotLost: Rule = {
     // A probe can wake input that was stuck, so a runtime that resumes by itself is judged before the probe.
     const dueAt = traits.resumes ? (calmAt ?? endAt) : endAt
     if (dueAt === undefined) return undefined
-    // A crash, or another payload under its id, can take an earlier input of equal text out of the conversation, and the later one would be taken for it.
-    const isCountSound =
-      traits.shows.includes('store') || (crashes.length === 0 && inputs.every(({ variants }) => variants.length === 1))
     const cancelled = new Set<string>()
     for (const { input, acceptedAt, calls, loggedAt } of inputs) {
       if (input.kind !== 'cancel') continue
@@ -35,19 +63,22 @@ export const acceptedIsNotLost: Rule = {
       const isOpen = calls.some(({ receipt }) => !receipt) && (loggedAt !== undefined || !history.shows('store'))
       if (acceptedAt !== undefined || isOpen) cancelled.add(`${input.session} ${input.target}`)
     }
+    let failsByItself: boolean | undefined
     return forAll(inputs, (sent) => {
       const { input, acceptedAt, endedAt } = sent
       if (acceptedAt === undefined || acceptedAt > dueAt || sent.calledAt > (calmAt ?? dueAt)) return undefined
       if (!isMessage(input) || input.operator) return undefined
-      if (Math.min(deliveredAt(history, sent, isCountSound) ?? dueAt, endedAt ?? dueAt) < dueAt) return held
-      if (cancelled.has(`${input.session} ${input.id}`)) return undefined
-      const message = `${input.id} was accepted, and neither reached the model nor ended`
-      return broken(
-        message,
-        acceptedAt,
-        crashes.find((at) => at > acceptedAt),
-        dueAt,
-      )
+      if ((deliveredAt(history, sent) ?? dueAt) < dueAt) return held
+      if ((endedAt ?? dueAt) < dueAt) {
+        // A visible end is no loss, but a runtime that fails its input for no reason has shown nothing.
+        failsByItself ??= inputs.some((other) => endsByItself(history, other))
+        return failsByItself ? undefined : held
+      }
+      if (cancelled.has(`${input.session} ${input.id}`) || mayBeMistaken(history, sent)) return undefined
+      const lost = lostOf(history, sent)
+      const message = `${lost.input.id} was accepted, and neither reached the model nor ended`
+      const crashAt = crashes.find((at) => at > (lost.acceptedAt as number))
+      return broken({ cause: 'lost', sent: lost }, message, lost.acceptedAt, crashAt, dueAt)
     })
   },
 }

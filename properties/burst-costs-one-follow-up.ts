@@ -9,8 +9,13 @@ export const burstCostsOneFollowUp: Rule = itemRule({
     if (isDisturbed || !run) return undefined
     if (event.type === 'finish') return run.sees.length > run.standsFor.length ? held : undefined
     if (event.type !== 'work') return undefined
-    if (run.hasWorked) return { fails: `${run.id} did the whole work a second time`, by: ['work'] }
+    if (run.hasWorked)
+      return { cause: 'worked-twice', fails: `${run.id} did the whole work a second time`, by: ['work'] }
     if (missing(run.standsFor, absorbed).length > 0) return undefined
-    return { fails: `${run.id} worked, although all that it stands for was absorbed`, by: ['acknowledged', 'publish'] }
+    return {
+      cause: 'not-skipped',
+      fails: `${run.id} worked, although all that it stands for was absorbed`,
+      by: ['acknowledged', 'publish'],
+    }
   },
 })

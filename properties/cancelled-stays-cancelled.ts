@@ -51,7 +51,9 @@ export const cancelledStaysCancelled: Rule = {
       signs ??= new Map()
       if (!signs.has(session)) signs.set(session, lastSigns(session))
       const ranAt = Math.max(signs.get(session)?.get(target) ?? 0, history.shows('store') ? 0 : leftQueueAt(sent))
-      return ranAt < acceptedAt ? held : broken(`${target} was cancelled, and went on`, acceptedAt, ranAt)
+      return ranAt < acceptedAt
+        ? held
+        : broken({ cause: 'went-on', sent }, `${target} was cancelled, and went on`, acceptedAt, ranAt)
     })
   },
 }

@@ -9,6 +9,10 @@ export const crashKeepsRejection: Rule = standingRule({
   check(before, mark) {
     if ((mark !== 'crashed' && mark !== 'write-failed') || !has(before, REJECTION_STARTED)) return undefined
     if (has(before, REJECTION_COMMITTED) || !has(before, LOGGED)) return held
-    return { fails: 'was being rejected, and was left pending in the log', by: ['logged', 'rejection-started'] }
+    return {
+      cause: 'left-pending',
+      fails: 'was being rejected, and was left pending in the log',
+      by: ['logged', 'rejection-started'],
+    }
   },
 })

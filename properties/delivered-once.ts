@@ -7,8 +7,11 @@ export const deliveredOnce: Rule = {
   reached: 'a message reaches the model',
   needs: ['client', 'model'],
   judge: (history) =>
-    forAll(history.inputs, ({ input, firstSeen, doubledAt, calledAt }) => {
+    forAll(history.inputs, (sent) => {
+      const { input, firstSeen, doubledAt, calledAt } = sent
       if (!firstSeen || !isMessage(input) || input.operator) return undefined
-      return doubledAt === undefined ? held : broken(`${input.id} is in one request twice`, calledAt, doubledAt)
+      return doubledAt === undefined
+        ? held
+        : broken({ cause: 'doubled', sent }, `${input.id} is in one request twice`, calledAt, doubledAt)
     }),
 }

@@ -11,12 +11,13 @@ function judgeSession({ effects, committed, turnOfCall }: SessionSeen, lastCrash
   return forAll(effects, ({ at, event }) => {
     const { id, name, args } = event.effect.call
     const doneAt = resultAt.get(id) ?? at
-    if (doneAt < at) return broken(`the result of ${id} was committed, and the tool ran again`, doneAt, at)
+    if (doneAt < at)
+      return broken({ cause: 'after-result' }, `the result of ${id} was committed, and the tool ran again`, doneAt, at)
     // A model may well ask for the same thing twice. A call that it never made is the runtime's own replay.
     const twin = earlier.get(args)
     earlier.set(args, { id, name, at })
     if (twin?.name === name && twin.id !== id && turnOfCall.has(twin.id) && !turnOfCall.has(id)) {
-      return broken(`${twin.id} ran again under the new id ${id}`, twin.at, at)
+      return broken({ cause: 'new-id' }, `${twin.id} ran again under the new id ${id}`, twin.at, at)
     }
     return lastCrash > at ? held : undefined
   })

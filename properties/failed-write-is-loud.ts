@@ -21,12 +21,13 @@ export const failedWriteIsLoud: Rule = standingRule({
       const restsOnIt =
         (has(before, TOLD_REJECTED) && !has(before, REJECTION_COMMITTED)) ||
         (has(before, TOLD_ACCEPTED) && !has(before, LOGGED))
-      return restsOnIt ? { fails: GOT_RECEIPT, by: ['told-rejected', 'told-accepted'] } : undefined
+      return restsOnIt ? { cause: 'receipt', fails: GOT_RECEIPT, by: ['told-rejected', 'told-accepted'] } : undefined
     }
     if (!has(before, WRITE_FAILED)) return undefined
     if (mark === 'told-error') return held
-    if (mark === 'told-accepted' || mark === 'told-rejected') return { fails: GOT_RECEIPT, by: ['write-failed'] }
+    if (mark === 'told-accepted' || mark === 'told-rejected')
+      return { cause: 'receipt', fails: GOT_RECEIPT, by: ['write-failed'] }
     if (mark !== 'rested' || !has(before, OWED)) return undefined
-    return { fails: 'got no answer after the write of its outcome failed', by: ['write-failed'] }
+    return { cause: 'silence', fails: 'got no answer after the write of its outcome failed', by: ['write-failed'] }
   },
 })

@@ -7,7 +7,8 @@ export const followsTheModel: Rule = {
   reached: 'an input has a record',
   needs: ['store'],
   judge: (history) =>
-    forAll(history.inputs, ({ input, records }) => {
+    forAll(history.inputs, (sent) => {
+      const { input, records } = sent
       let state = inputChart.initial
       let last: (typeof records)[number] | undefined
       for (const next of records) {
@@ -17,7 +18,12 @@ export const followsTheModel: Rule = {
         // The other regions follow live events too; a record must move the input's fate.
         if (move.transitions.length === 0 || (state.is('absent') && event !== 'RECOVER')) {
           const place = last ? `after ${last.record.type}` : 'as its first record'
-          return broken(`${input.id} has ${next.record.type} ${place}`, last?.at, next.at)
+          return broken(
+            { cause: 'no-transition', sent },
+            `${input.id} has ${next.record.type} ${place}`,
+            last?.at,
+            next.at,
+          )
         }
         state = move.to
         last = next

@@ -9,6 +9,6 @@ export const noUndecidedRejection: Rule = standingRule({
   check(before, mark) {
     if (mark !== 'rejection-started' && mark !== 'rejection-committed' && mark !== 'told-rejected') return undefined
     if (!has(before, WAS_UNDECIDED)) return held
-    return { fails: 'stood in the log with no outcome, and was then rejected', by: ['logged'] }
+    return { cause: 'undecided', fails: 'stood in the log with no outcome, and was then rejected', by: ['logged'] }
   },
 })

@@ -12,6 +12,7 @@ export const oneWriter: Rule = {
       if (supersededAt === undefined || (committedAt ?? failedAt) === undefined) return undefined
       if (committedAt !== undefined) {
         return broken(
+          { cause: 'old-host-commits' },
           `host ${event.host} had lost session ${event.session}, and its append was committed`,
           supersededAt,
           committedAt,
@@ -29,6 +30,7 @@ export const oneWriter: Rule = {
         })
       if (!answered) return held
       return broken(
+        { cause: 'receipt', sent: answered.sent },
         `${answered.sent.input.id} got a receipt, although its append was refused`,
         failedAt,
         answered.answeredAt,

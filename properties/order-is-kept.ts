@@ -34,7 +34,14 @@ export const orderIsKept: Rule = {
       if (!ahead) return undefined
       if (takenBy(sent) >= takenFrom(ahead)) return held
       const message = `${id} was accepted before ${ahead.input.id}, and reached the model after it`
-      return broken(message, takenBy(sent), takenBy(ahead), ahead.firstSeen.at, sent.firstSeen.at)
+      return broken(
+        { cause: 'overtaken', sent },
+        message,
+        takenBy(sent),
+        takenBy(ahead),
+        ahead.firstSeen.at,
+        sent.firstSeen.at,
+      )
     })
   },
 }

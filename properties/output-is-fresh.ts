@@ -10,6 +10,6 @@ export const outputIsFresh: Rule = itemRule({
     const stale = missing([...run.standsFor, ...run.acknowledged], event.reflects)
     return stale.length === 0
       ? held
-      : { fails: `the output of ${run.id} does not reflect ${stale.join(', ')}`, by: ['acknowledged'] }
+      : { cause: 'stale', fails: `the output of ${run.id} does not reflect ${stale.join(', ')}`, by: ['acknowledged'] }
   },
 })

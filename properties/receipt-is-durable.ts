@@ -6,11 +6,20 @@ import type { View } from './support/view.ts'
 const check: StandingCheck = (before, mark) => {
   const isRejected = has(before, REJECTION_COMMITTED)
   if (mark === 'told-rejected') {
-    return isRejected ? held : { fails: 'was answered "rejected" before its rejection was committed', by: [] }
+    return isRejected
+      ? held
+      : { cause: 'early-rejection', fails: 'was answered "rejected" before its rejection was committed', by: [] }
   }
   if (mark !== 'told-accepted') return undefined
-  if (isRejected) return { fails: 'was answered "accepted", but the log says rejected', by: ['rejection-committed'] }
-  return has(before, LOGGED) ? held : { fails: 'was answered "accepted" before it was committed', by: [] }
+  if (isRejected)
+    return {
+      cause: 'contradicts-log',
+      fails: 'was answered "accepted", but the log says rejected',
+      by: ['rejection-committed'],
+    }
+  return has(before, LOGGED)
+    ? held
+    : { cause: 'early-acceptance', fails: 'was answered "accepted" before it was committed', by: [] }
 }
 
 /** An opaque store is judged by what is there after a restart. */
@@ -18,7 +27,8 @@ function judgeByRestart({ inputs, requests, endAt }: View): Finding {
   if (endAt === undefined || inputs.some(({ input }) => input.kind === 'reset' || input.kind === 'cancel'))
     return undefined
   const lastAsked = new Map(requests.map(({ at, event }) => [event.session, at]))
-  return forAll(inputs, ({ input, acceptedAt, endedAt, lastSeenAt, equalTexts, variants, trail }) => {
+  return forAll(inputs, (sent) => {
+    const { input, acceptedAt, endedAt, lastSeenAt, equalTexts, variants, trail } = sent
     if (
       acceptedAt === undefined ||
       endedAt !== undefined ||
@@ -30,7 +40,13 @@ function judgeByRestart({ inputs, requests, endAt }: View): Finding {
     const askedAt = lastAsked.get(input.session) ?? -1
     if (crashAt === undefined || askedAt < crashAt) return undefined
     if (lastSeenAt > crashAt) return held
-    return broken(`${input.id} was accepted, and was not there after the restart`, acceptedAt, crashAt, askedAt)
+    return broken(
+      { cause: 'gone', sent },
+      `${input.id} was accepted, and was not there after the restart`,
+      acceptedAt,
+      crashAt,
+      askedAt,
+    )
   })
 }
 

@@ -17,19 +17,34 @@ function judgeInput({ traits, poisonedAt }: View, sent: Sent, { calmAt, endAt, c
   // A probe whose host was killed by the input that it woke says nothing. The next probe does.
   if (sent.calledAt > calmAt && sent.calledAt < poisonedAt) return undefined
   const silent = sent.calls.find(({ at, answeredAt }) => at > crashAt && answeredAt === undefined)
-  if (silent) return broken(`the call that sent ${id} was never answered`, silent.at, endAt)
+  if (silent)
+    return broken({ cause: 'unanswered', sent }, `the call that sent ${id} was never answered`, silent.at, endAt)
   if (sent.calledAt > calmAt) {
     // Where a probe wakes older input, that can open an interrupt, and the probe may then end visibly.
     const metInterrupt = !traits.resumes && sent.endedAt !== undefined && resolveAt > sent.calledAt
     const isTaken =
       kind === 'resolve' || metInterrupt || sent.firstSeen !== undefined || !traits.shows.includes('model')
-    return isTaken ? held : broken(`the session was at rest, and did not run the new input ${id}`, sent.calledAt, endAt)
+    return isTaken
+      ? held
+      : broken(
+          { cause: 'takes-no-input' },
+          `the session was at rest, and did not run the new input ${id}`,
+          sent.calledAt,
+          endAt,
+        )
   }
   if (!traits.resumes || sent.loggedAt === undefined) return held
   const hasEnded = sent.records.some(
     ({ at, record }) => at < calmAt && (record.type === SETTLED || record.type === REJECTED),
   )
-  return hasEnded ? held : broken(`${id} is in the log with no end, and the session is at rest`, sent.loggedAt, calmAt)
+  return hasEnded
+    ? held
+    : broken(
+        { cause: 'stuck', sent },
+        `${id} is in the log with no end, and the session is at rest`,
+        sent.loggedAt,
+        calmAt,
+      )
 }
 
 export const recoveryConverges: Rule = {
@@ -41,12 +56,12 @@ export const recoveryConverges: Rule = {
   uses: ['store', 'model'],
   judge(history) {
     const { restless, calmAt, endAt } = history
-    if (restless) return broken(restless.event.why, restless.at)
+    if (restless) return broken({ cause: restless.event.cause ?? 'livelock' }, restless.event.why, restless.at)
     if (calmAt === undefined || endAt === undefined) return undefined
     const times = { calmAt, endAt, crashAt: history.crashes.findLast((at) => at < calmAt) ?? -1, resolveAt: -1 }
     for (const sent of history.inputs)
       if (sent.input.kind === 'resolve') times.resolveAt = Math.max(times.resolveAt, sent.calledAt)
     const finding = forAll(history.inputs, (sent) => judgeInput(history, sent, times))
-    return finding === held && history.faults + history.crashes.length === 0 ? undefined : finding
+    return finding === held && history.faults.length + history.crashes.length === 0 ? undefined : finding
   },
 }

@@ -1,3 +1,4 @@
+import { deliveredOnce } from './delivered-once.ts'
 import { both, broken, forAll, held, judgeStandings, type Rule, type StandingCheck } from './support/rule.ts'
 import { advance, has, RAN, REJECTION_COMMITTED, TOLD_REJECTED } from './support/standing.ts'
 
@@ -5,7 +6,7 @@ const check: StandingCheck = (before, mark) => {
   const standing = advance(before, mark)
   if (!has(standing, TOLD_REJECTED | REJECTION_COMMITTED)) return undefined
   if (!has(standing, RAN)) return held
-  return { fails: 'was rejected, and ran', by: ['told-rejected', 'rejection-committed', 'ran'] }
+  return { cause: 'ran', fails: 'was rejected, and ran', by: ['told-rejected', 'rejection-committed', 'ran'] }
 }
 
 export const rejectedNeverRuns: Rule = {
@@ -15,14 +16,18 @@ export const rejectedNeverRuns: Rule = {
   needsCrash: true,
   needs: ['client', ['store', 'model']],
   uses: ['store', 'model', 'tool'],
+  lookalike: deliveredOnce,
   check,
   judge: (history) =>
     both(
       judgeStandings(history, check),
-      forAll(history.inputs, ({ input, conflictAt, standing, trail }) => {
+      forAll(history.inputs, (sent) => {
+        const { input, conflictAt, standing, trail } = sent
         if (conflictAt === undefined) return undefined
         const ranAt = trail.find(({ mark }) => mark === 'ran')?.at
-        return has(standing, RAN) ? broken(`${input.id} was refused as a conflict, and ran`, conflictAt, ranAt) : held
+        return has(standing, RAN)
+          ? broken({ cause: 'conflict-ran', sent }, `${input.id} was refused as a conflict, and ran`, conflictAt, ranAt)
+          : held
       }),
     ),
 }

@@ -1,20 +1,32 @@
-import type { Message } from '../model/vocabulary.ts'
-import { broken, type Finding, forAll, held, type Rule } from './support/rule.ts'
+import type { ModelRequest } from '../model/vocabulary.ts'
+import { both, broken, type Finding, forAll, held, type Rule } from './support/rule.ts'
+import type { At } from './support/view.ts'
 
-function judgeMessages(messages: readonly Message[], at: number): Finding {
+function judgeRequest({ at, event }: At<{ request: ModelRequest }>): Finding {
   let found: Finding
   let awaited: string[] = []
-  for (const { role, calls, callId } of messages) {
+  for (const { role, calls, callId } of event.request.messages) {
     if (role === 'tool') {
       const index = awaited.indexOf(callId ?? '')
-      if (index < 0) return broken(`a request holds a result for ${callId}, which no call before it waits for`, at)
+      if (index < 0)
+        return broken(
+          { cause: 'result-without-call' },
+          `a request holds a result for ${callId}, which no call before it waits for`,
+          at,
+        )
       awaited.splice(index, 1)
       found = held
     } else if (awaited.length > 0) {
-      return broken(`in a request, a ${role} message follows the call ${awaited[0]} before any result does`, at)
+      return broken(
+        { cause: 'message-before-result' },
+        `in a request, a message with the role ${role} follows the call ${awaited[0]} before any result does`,
+        at,
+      )
     } else if (calls?.length) awaited = calls.map(({ id }) => id)
   }
-  return awaited.length > 0 ? broken(`a request holds the call ${awaited[0]} with no result`, at) : found
+  return awaited.length > 0
+    ? broken({ cause: 'call-without-result' }, `a request holds the call ${awaited[0]} with no result`, at)
+    : found
 }
 
 export const requestsAreWellFormed: Rule = {
@@ -22,5 +34,5 @@ export const requestsAreWellFormed: Rule = {
   says: 'In each model request, each tool call is followed by its one result, with only other results in between.',
   reached: 'a request holds a tool call',
   needs: ['model'],
-  judge: (history) => forAll(history.requests, ({ at, event }) => judgeMessages(event.request.messages, at)),
+  judge: ({ requests, sideRequests }) => both(forAll(requests, judgeRequest), forAll(sideRequests, judgeRequest)),
 }

@@ -6,14 +6,24 @@ import type { View } from './support/view.ts'
 function inItsSession(hasNeighbour: boolean, { at, event }: Seen<{ session: string }>, { sent }: Found): Finding {
   const { id, session } = sent.input
   if (session === event.session) return hasNeighbour ? held : undefined
-  return broken(`${id} was sent to session ${session}, and reached session ${event.session}`, sent.calledAt, at)
+  return broken(
+    { cause: 'other-session', sent },
+    `${id} was sent to session ${session}, and reached session ${event.session}`,
+    sent.calledAt,
+    at,
+  )
 }
 
 function atItsPlace(history: View, request: Seen<EventOf<'request'>>, { sent, message }: Found): Finding {
   const { id, turn, interrupts } = sent.input
   if (interrupts && message?.callId !== undefined) {
     if (interrupts.includes(message.callId)) return held
-    return broken(`${id} answered ${message.callId}, which it did not name`, sent.calledAt, request.at)
+    return broken(
+      { cause: 'other-question', sent },
+      `${id} answered ${message.callId}, which it did not name`,
+      sent.calledAt,
+      request.at,
+    )
   }
   if (turn === undefined || sent.firstSeen?.at !== request.at || sent.equalTexts.length > 1) return undefined
   // Input that joined its turn stays in the conversation, even if that turn ended before its next request.
@@ -23,7 +33,12 @@ function atItsPlace(history: View, request: Seen<EventOf<'request'>>, { sent, me
   const named = history.session(sent.input.session).ids.get(turn)?.[0]
   const wasOver = !named?.firstSeen || (named.finishedAt ?? request.at) < sent.calledAt
   if (reached === undefined ? !wasOver : reached === turn) return held
-  return broken(`${id} was meant for the turn of ${turn}, and reached another`, sent.calledAt, request.at)
+  return broken(
+    { cause: 'other-turn', sent },
+    `${id} was meant for the turn of ${turn}, and reached another`,
+    sent.calledAt,
+    request.at,
+  )
 }
 
 export const rightTarget: Rule = {

@@ -8,6 +8,10 @@ export const skipNeedsReceipt: Rule = itemRule({
   checkItem({ run, receipts }, event) {
     if (event.type !== 'finish' || event.outcome !== 'skipped' || !run) return undefined
     if (receipts.some((covers) => missing(run.standsFor, covers).length === 0)) return held
-    return { fails: `${run.id} skipped, with no sound receipt for ${run.standsFor.join(', ')}`, by: ['receipt'] }
+    return {
+      cause: 'no-receipt',
+      fails: `${run.id} skipped, with no sound receipt for ${run.standsFor.join(', ')}`,
+      by: ['receipt'],
+    }
   },
 })

@@ -1,18 +1,26 @@
 import { broken, forAll, held, type Rule } from './support/rule.ts'
+import type { Found } from './support/token-scan.ts'
+
+function placeOf({ message, setting }: Found): [cause: string, words: string] {
+  if (message) return [`in-${message.role}-message`, `a message with the role ${message.role}`]
+  return setting === undefined ? ['in-system-prompt', 'the system prompt'] : ['in-setting', setting]
+}
 
 export const steerIsUserMessage: Rule = {
   id: 'steer-is-user-message',
-  says: "A steer's text reaches the model in a user message, and nowhere else.",
+  says: "A steer's text reaches the model in a user message, and nowhere else in a request.",
   reached: 'a steer reaches the model',
   needs: ['client', 'model'],
   judge: (history) =>
-    forAll(history.requests, ({ at, found }) =>
-      forAll(found, ({ sent: { input, calledAt }, message }) => {
+    forAll(history.requests, (request) =>
+      forAll(request.found, (found) => {
+        const { sent, message } = found
+        const { id, kind, operator } = sent.input
         // An operator's reply answers a hand-off, so it is that tool's result.
-        if (input.kind !== 'steer' || input.operator) return undefined
+        if (kind !== 'steer' || operator) return undefined
         if (message?.role === 'user') return held
-        const place = message ? `a ${message.role} message` : 'the system prompt'
-        return broken(`the steer ${input.id} reached the model in ${place}`, calledAt, at)
+        const [cause, place] = placeOf(found)
+        return broken({ cause, sent }, `the steer ${id} reached the model in ${place}`, sent.calledAt, request.at)
       }),
     ),
 }

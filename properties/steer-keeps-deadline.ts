@@ -6,7 +6,11 @@ import type { View } from './support/view.ts'
 const checkItem: ItemCheck = ({ run }, event) => {
   if (run?.deadline === undefined || !('deadline' in event)) return undefined
   if (event.deadline <= run.deadline) return event.type !== 'poll' || run.acknowledged.length > 0 ? held : undefined
-  return { fails: `the deadline of ${run.id} moved ${event.deadline - run.deadline} ms later`, by: ['work'] }
+  return {
+    cause: 'run-extended',
+    fails: `the deadline of ${run.id} moved ${event.deadline - run.deadline} ms later`,
+    by: ['work'],
+  }
 }
 
 /** The deadline of a runtime's turn, as its requests report it. */
@@ -19,9 +23,15 @@ function judgeTurns(history: View): Finding {
     const first = firsts.get(run)
     if (!first) return void firsts.set(run, { at, now, deadline })
     if (deadline > first.deadline) {
-      return broken(`the deadline of ${turn} moved ${deadline - first.deadline} ms later`, first.at, at)
+      return broken(
+        { cause: 'turn-extended' },
+        `the deadline of ${turn} moved ${deadline - first.deadline} ms later`,
+        first.at,
+        at,
+      )
     }
-    if (now > first.deadline) return broken(`${turn} went on after its deadline`, first.at, at)
+    if (now > first.deadline)
+      return broken({ cause: 'past-deadline' }, `${turn} went on after its deadline`, first.at, at)
     return now > first.now && found.some(({ sent }) => sent.input.kind === 'steer') ? held : undefined
   })
 }

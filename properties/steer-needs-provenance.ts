@@ -19,18 +19,23 @@ export const steerNeedsProvenance: Rule = itemRule({
     if (event.type === 'shown') {
       const id = refused(event.updates)
       return id
-        ? { fails: `${id} is from a refused sender, and reached the model of the run in flight`, by: ['update'] }
+        ? {
+            cause: 'refused-sender',
+            fails: `${id} is from a refused sender, and reached the model of the run in flight`,
+            by: ['update'],
+          }
         : undefined
     }
     if (event.type !== 'steer') return undefined
     const other = newerAmong(event.updates, ({ sender }) => sender !== event.sender)
     if (other)
       return {
+        cause: 'other-name',
         fails: `${other.id} is from ${other.sender}, and was sent in the name of ${event.sender}`,
         by: ['policy'],
       }
     return run?.allowed.includes(event.sender)
       ? undefined
-      : { fails: `the policy had not let ${event.sender} steer`, by: ['policy'] }
+      : { cause: 'no-policy', fails: `the policy had not let ${event.sender} steer`, by: ['policy'] }
   },
 })

@@ -11,7 +11,12 @@ function judgeByReads(history: View): Finding {
     const lost = kept < count ? committed[kept] : undefined
     if (!lost) return count > 0 ? held : undefined
     const { type, inputId } = lost.event
-    return broken(`${type}${inputId ? ` of ${inputId}` : ''} was committed, and a later read lacks it`, lost.at, at)
+    return broken(
+      { cause: 'record-gone' },
+      `${type}${inputId ? ` of ${inputId}` : ''} was committed, and a later read lacks it`,
+      lost.at,
+      at,
+    )
   })
 }
 
@@ -37,7 +42,12 @@ function judgeByRequests({ requests }: SessionSeen): Finding {
       forAll(earlier === host ? [] : [...inputs], ([sent, shownAt]) =>
         present.has(sent)
           ? held
-          : broken(`${sent.input.id} outlived one restart, and was gone after a later one`, shownAt, at),
+          : broken(
+              { cause: 'input-gone', sent },
+              `${sent.input.id} outlived one restart, and was gone after a later one`,
+              shownAt,
+              at,
+            ),
       ),
     )
     for (const sent of present) {

@@ -11,6 +11,10 @@ export const updateIsNeverLost: Rule = itemRule({
     if (event.type !== 'rest') return undefined
     return !owed
       ? held
-      : { fails: `no output covers ${listOf(owed).join(', ')}, and no run is left`, by: ['receipt', 'finish'] }
+      : {
+          cause: 'lost',
+          fails: `no output covers ${listOf(owed).join(', ')}, and no run is left`,
+          by: ['receipt', 'finish'],
+        }
   },
 })

@@ -33,7 +33,8 @@ export function certificateOf(result: Result): [label: string, value: string][] 
 /** Runtimes differ on purpose, so a rule that broke is a broken promise only if it was claimed. */
 export function cellOf(rule: RuleResult | undefined): string {
   if (!rule) return 'not judged'
-  if (rule.baseline) return rule.baseline === 'known' ? 'broken, and known' : 'held, and still in the baseline'
+  if (rule.baseline)
+    return rule.baseline === 'known' ? 'broken, and known' : `${rule.status}, with a stale entry in the baseline`
   if (rule.status === 'broken') return rule.claimed ? 'breaks its promise' : 'does not promise this'
   return rule.status === 'held' && rule.claimed ? 'held, as promised' : rule.status.replace('-', ' ')
 }

@@ -1,4 +1,7 @@
 import type { Result } from '../model/result.ts'
+import { withoutCommands } from './words.ts'
+
+export const asJson = (value: unknown): string => `${withoutCommands(JSON.stringify(value, null, 2))}\n`
 
 export const FORMATS = ['json', 'junit', 'markdown', 'html'] as const
 export type Format = (typeof FORMATS)[number]
@@ -8,5 +11,5 @@ export async function render(format: Format, results: readonly Result[]): Promis
   if (format === 'junit') return (await import('./junit.ts')).junitReport(results)
   if (format === 'markdown') return (await import('./markdown.ts')).markdownReport(results)
   if (format === 'html') return (await import('./html/page.ts')).htmlReport(results)
-  return `${JSON.stringify(results.length === 1 ? results[0] : results, null, 2)}\n`
+  return asJson(results.length === 1 ? results[0] : results)
 }

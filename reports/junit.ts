@@ -1,7 +1,7 @@
 import junit, { type Builder } from 'junit-report-builder'
 import type { Result } from '../model/result.ts'
 import { certificateOf } from './certificate.ts'
-import { failureInText, failuresOf } from './failures.ts'
+import { failuresInText } from './failures.ts'
 import { plain, plainLines, reasonInWords, standingOf } from './words.ts'
 
 /** The builder puts this in a CDATA section, and splits it only at the first "]]>". */
@@ -15,17 +15,14 @@ export function junitReport(results: readonly Result[]): string {
     const className = plain(result.target)
     const suite = builder.testSuite().name(`steerproof ${result.command} ${className}`)
     for (const [label, value] of certificateOf(result)) suite.property(label, plain(value))
-    const failures = failuresOf(result)
     for (const rule of result.rules) {
       const test = suite.testCase().className(className).name(plain(rule.id))
       const standing = standingOf(rule, result)
-      const failure = failures.find((other) => other.rule === rule)
-      const message = plain(rule.finding ?? reasonInWords(rule))
-      if (standing === 'fails')
-        test.failure(message, rule.status).stacktrace(inSection(failure ? failureInText(failure) : message))
+      const message = plain(rule.stale ? reasonInWords(rule) : (rule.finding ?? reasonInWords(rule)))
+      const details = inSection(failuresInText(result, rule) || message)
+      if (standing === 'fails') test.failure(message, rule.status).stacktrace(details)
       else if (standing === 'open') test.error(message, rule.status)
-      else if (standing === 'excused')
-        test.skipped().standardOutput(inSection(failure ? `${message}\n${failureInText(failure)}` : message))
+      else if (standing === 'excused') test.skipped().standardOutput(details)
     }
     const isUnexplained =
       result.verdict === 'incomplete' && !result.rules.some((rule) => standingOf(rule, result) === 'open')

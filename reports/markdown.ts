@@ -1,6 +1,6 @@
 import type { Result } from '../model/result.ts'
 import { cellOf, certificateOf, matrixOf } from './certificate.ts'
-import { failureInText, failuresOf } from './failures.ts'
+import { failureInText, failuresOf, titleOf } from './failures.ts'
 import { plain, verdictInWords } from './words.ts'
 
 /** As entities, these characters can start no markup, link or mention. */
@@ -29,7 +29,7 @@ export const matrixInMarkdown = (results: readonly Result[]): string =>
 function details(result: Result): string[] {
   const failures = failuresOf(result).flatMap((failure) => [
     `### ${inMarkdown(failure.rule.id)} on ${inMarkdown(result.target)}`,
-    `Finding${failure.rule.claimed ? '' : ' (not claimed)'}: ${inMarkdown(failure.rule.finding ?? '')}`,
+    `Finding: ${inMarkdown(titleOf(failure))}`,
     fenced(failureInText(failure)),
   ])
   const rows = certificateOf(result).map(([label, value]) => [label, inMarkdown(value)])

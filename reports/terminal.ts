@@ -1,6 +1,6 @@
 import { styleText } from 'node:util'
 import type { Result, RuleResult, StoryLine } from '../model/result.ts'
-import { storyLines } from './failures.ts'
+import { closingOf, type Failure, failuresOf, storyLines, titleOf } from './failures.ts'
 import { counted, extentInWords, plain, plainLines, statusInWords, subjectInWords, verdictInWords } from './words.ts'
 
 type Style = 'green' | 'red' | 'yellow' | 'dim' | 'bold'
@@ -37,6 +37,7 @@ function table({ rules, command }: Result, paint: Paint): string[] {
     const notes = [
       command === 'check' && rule.reached > 0 && `reached in ${counted(rule.reached, 'history', 'histories')}`,
       rule.hint,
+      rule.stale && `no longer broken: ${rule.stale.join('; ')}`,
       rule.unseen.length > 0 && `not seen: ${rule.unseen.join(', ')}`,
     ]
     const status = paint(rule.claimed ? STYLE[rule.status] : 'dim', statusInWords(rule).padEnd(statusWidth))
@@ -57,17 +58,16 @@ function comparison({ options }: Result): string[] {
   ]
 }
 
-function failure({ id, finding = '', claimed, counterexample }: RuleResult, paint: Paint): string[] {
-  const title = `${paint(claimed ? 'red' : 'bold', plain(id))}${claimed ? '' : ' (not claimed)'}: ${plain(finding)}`
+function failure(each: Failure, paint: Paint): string[] {
+  const { id, claimed, counterexample } = each.rule
+  const title = `${paint(claimed ? 'red' : 'bold', plain(id))}: ${titleOf(each)}`
   if (!counterexample) return [title]
-  const { recurred, replay } = counterexample
-  const again = recurred ? [`  Recurred in ${recurred.times} of ${counted(recurred.of, 'replay')}.`] : []
-  return ['', title, ...story(counterexample.story, paint), ...again, `  Replay: ${plain(replay)}`]
+  const closing = closingOf(each).map((line) => `  ${line}`)
+  return each.isAlike ? [title, ...closing] : ['', title, ...story(each.story, paint), ...closing]
 }
 
 export function terminalReport(result: Result, isColoured: boolean): string {
   const paint: Paint = (style, text) => (isColoured ? styleText(style, text, { validateStream: false }) : text)
-  const broken = result.rules.filter(({ finding }) => finding !== undefined)
   const sections = [
     [paint('bold', `steerproof ${result.command} ${plain(subjectInWords(result))}`)],
     story(result.story ?? [], paint),
@@ -79,7 +79,7 @@ export function terminalReport(result: Result, isColoured: boolean): string {
     ],
     comparison(result),
     table(result, paint),
-    broken.flatMap((rule) => failure(rule, paint)),
+    failuresOf(result).flatMap((each) => failure(each, paint)),
     result.problems.map((problem) => paint('yellow', plainLines(problem))),
     [
       ...extentInWords(result).map(plain),

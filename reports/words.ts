@@ -1,12 +1,14 @@
 import type { Result, RuleResult } from '../model/result.ts'
 import { type RuleStanding, ruleStanding } from '../model/standing.ts'
 
-/** Text from a target or a file must not drive a terminal, reorder a line or spoil an XML file. */
+const escaped = (char: string): string => `\\u${char.charCodeAt(0).toString(16).padStart(4, '0')}`
+
+/** A CI runner obeys a line that starts with `::`, and one that has `##[` or `##vso[` anywhere. The escape is JSON's. */
+export const withoutCommands = (text: string): string => text.replace(/:(?<=^\s*:)(?=:)|#(?=#(vso)?\[)/g, escaped)
+
+/** Text from a target or a file must not drive a terminal or a CI runner, reorder a line or spoil an XML file. */
 export const plain = (text: string): string =>
-  text.replace(
-    /[\p{Cc}\p{Cs}\p{Bidi_Control}\p{Zl}\p{Zp}\uFFFE\uFFFF]/gu,
-    (char) => `\\u${char.charCodeAt(0).toString(16).padStart(4, '0')}`,
-  )
+  withoutCommands(text.replace(/[\p{Cc}\p{Cs}\p{Bidi_Control}\p{Zl}\p{Zp}\uFFFE\uFFFF]/gu, escaped))
 
 export const plainLines = (text: string): string => text.split(/\r?\n/).map(plain).join('\n')
 
@@ -17,13 +19,14 @@ export const standingOf = (rule: RuleResult, { command, shard }: Result): RuleSt
   ruleStanding(rule, (command === 'check' && !shard) || command === 'prove')
 
 export function statusInWords({ status, claimed, baseline }: RuleResult): string {
-  if (baseline) return baseline === 'known' ? 'broken, and known' : 'held; take it out of the baseline'
+  if (baseline) return baseline === 'known' ? 'broken, and known' : `${status}; write the baseline again`
   return claimed ? status : `${status}, not claimed`
 }
 
 export const reasonInWords = (rule: RuleResult): string =>
   [
     statusInWords(rule),
+    rule.stale && `no longer broken: ${rule.stale.join('; ')}`,
     rule.status === 'unobservable' ? `the target does not show ${rule.unseen.join(', ')}` : rule.hint,
   ]
     .filter(Boolean)
@@ -56,22 +59,30 @@ export function extentInWords(result: Result): string[] {
   const taken = Object.entries(fallbacks).map(([reason, times]) => `${reason} ${counted(times, 'time')}`)
   return [
     ...(command === 'check' ? [`Covered ${coverageInWords(result)}.`] : []),
+    ...(result.swept ? [`It did not break as saved, so it was swept: ${coverageInWords(result)}.`] : []),
     ...(suite ? [suiteInWords(suite, result.shard)] : []),
     ...(reuse?.refuted ? [`No process was reused, because ${reuse.refuted}.`] : []),
     ...models.map(
       ({ name, states, moves, bounds }) =>
         `${name}: ${counted(states, 'state')}, ${counted(moves, 'move')}. Bounds: ${bounds}.`,
     ),
-    ...(command === 'prove' ? result.notChecked.filter((line) => line.startsWith('Outside')) : []),
+    ...result.notChecked.filter((line) =>
+      /^(Outside the proof|The log has no receipts|Not tested: what follows)/.test(line),
+    ),
     ...(taken.length > 0 ? [`Fallbacks: ${taken.join(', ')}.`] : []),
   ]
 }
 
+const isKnown = (findings: RuleResult['findings'], baseline: RuleResult['baseline']): boolean =>
+  baseline === 'known' || findings?.every(({ known }) => known) === true
+
 export function verdictInWords({ verdict, rules, problems, command, notLanded = [], writes }: Result): string {
   const countOf = (test: (rule: RuleResult) => boolean): number => rules.filter(test).length
   const held = countOf(({ claimed, status }) => claimed && status === 'held')
-  const broken = countOf(({ claimed, status, baseline }) => claimed && status === 'broken' && !baseline)
-  const stale = countOf(({ baseline }) => baseline === 'stale')
+  const broken = countOf(
+    ({ claimed, status, baseline, findings }) => claimed && status === 'broken' && !isKnown(findings, baseline),
+  )
+  const stale = rules.reduce((sum, rule) => sum + (rule.baseline === 'stale' ? (rule.stale?.length ?? 1) : 0), 0)
   const known = countOf(({ baseline }) => baseline === 'known')
   const unclaimed = countOf(({ claimed, status, baseline }) => !claimed && status === 'broken' && !baseline)
   const parts = [
@@ -80,12 +91,11 @@ export function verdictInWords({ verdict, rules, problems, command, notLanded = 
     verdict === 'pass' &&
       (command === 'prove'
         ? `${counted(held, 'rule')} proved within these bounds`
-        : held > 0
-          ? `${counted(held, 'claimed rule')} held`
-          : 'no claimed rule broke, and none was shown to hold'),
+        : `${counted(held, 'claimed rule')} held`),
     writes === 'unseen' && 'writes were not seen, so no crash fell between two of them',
-    problems.length > 0 && 'the run did not finish its work',
-    notLanded.length > 0 && `${counted(notLanded.length, 'fault')} could not be injected`,
+    problems.length > 0 &&
+      (command === 'replay' || command === 'judge' ? 'something was not tested' : 'the run did not finish its work'),
+    notLanded.length > 0 && `${counted(notLanded.length, 'fault')} could not be injected as saved`,
     known > 0 && `${counted(known, 'rule')} in the baseline broke`,
     unclaimed > 0 && `${counted(unclaimed, 'unclaimed rule')} broke`,
   ]

@@ -28,15 +28,33 @@ function fitStep(step: Step, traits: Traits): Step {
   return fitted
 }
 
-/** The scenario without what a runtime of these traits cannot take. */
-export function fitTo(scenario: Scenario, traits: Traits): Scenario {
+/** Each step as a runtime of these traits gets it, or nothing in the place of one that it cannot take. */
+function fitSteps({ steps, item }: Scenario, traits: Traits): (Step | undefined)[] {
   const sent = new Set<string>()
-  const steps = scenario.steps.filter((step) => {
-    if (!canTake(step, traits) || (step.do === 'wait' && !scenario.item && traits.leaseMs === undefined)) return false
+  return steps.map((step) => {
+    if (!canTake(step, traits) || (step.do === 'wait' && !item && traits.leaseMs === undefined)) return undefined
     if (step.do === 'send') sent.add(step.id)
-    return step.do !== 'resend' || sent.has(step.id)
+    return step.do !== 'resend' || sent.has(step.id) ? fitStep(step, traits) : undefined
   })
-  return { ...scenario, steps: steps.map((step) => fitStep(step, traits)) }
+}
+
+/** The scenario without what a runtime of these traits cannot take. */
+export const fitTo = (scenario: Scenario, traits: Traits): Scenario => ({
+  ...scenario,
+  steps: fitSteps(scenario, traits).filter((step) => step !== undefined),
+})
+
+/** In words: the steps that such a runtime gets changed, or not at all. */
+export function unfitSteps(scenario: Scenario, traits: Traits): string[] {
+  return fitSteps(scenario, traits).flatMap((fitted, at) => {
+    const step = scenario.steps[at] as Step
+    const name = `step ${at + 1} (${step.do === 'send' ? step.kind : step.do})`
+    if (!fitted) return [name]
+    const changed = Object.entries(step).filter(
+      ([key, value]) => key !== 'skip' && value !== 'rest' && !isDeepStrictEqual(value, fitted[key as keyof Step]),
+    )
+    return changed.map(([key]) => `the "${key}" of ${name}`)
+  })
 }
 
 export const canTakeWhole = (scenario: Scenario, traits: Traits): boolean =>

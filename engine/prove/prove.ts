@@ -1,11 +1,13 @@
 import type { Provable, Target } from '../../model/contract.ts'
 import { UsageError } from '../../model/errors.ts'
-import type { Counterexample, Result } from '../../model/result.ts'
+import type { Result, RuleFinding } from '../../model/result.ts'
 import type { Rule } from '../../properties/support/rule.ts'
+import { tryFolder } from '../formats/output-files.ts'
 import { type ClaimOptions, resolveClaims } from '../results/claims.ts'
 import { type Invocation, invocationFor } from '../results/command-line.ts'
-import { counterexampleOf } from '../results/counterexample.ts'
-import { emptyStats } from '../results/stats.ts'
+import { counterexampleOf, DEFAULT_OUT } from '../results/counterexample.ts'
+import { keyOf } from '../results/sightings.ts'
+import { emptyStats, ruleStats } from '../results/stats.ts'
 import { resultOf } from '../results/verdict.ts'
 import { witnessIn } from '../search/shrink.ts'
 import { Executor } from '../simulation/executor.ts'
@@ -43,10 +45,10 @@ function spacesFor(
 }
 
 export async function prove(target: Target, options: ProveOptions = {}): Promise<Result> {
-  const { out = '.steerproof', invocation = invocationFor(target.id), memoryMiB = DEFAULT_MEMORY_MIB, signal } = options
+  const { out = DEFAULT_OUT, invocation = invocationFor(target.id), memoryMiB = DEFAULT_MEMORY_MIB, signal } = options
   if (!target.provable) {
     throw new UsageError(
-      `"prove" searches the charts, and "${target.id}" is more than its charts say. Run "check" on it.`,
+      `"prove" searches the charts, and "${target.id}" has code that they do not model, such as a recovery of its own. Run "check" on it.`,
     )
   }
   const wanted = resolveClaims(target.claims, options)
@@ -54,7 +56,9 @@ export async function prove(target: Target, options: ProveOptions = {}): Promise
   const outside = options.rules?.find((id) => !rules.some((rule) => rule.id === id))
   if (outside) throw new UsageError(`"prove" does not cover ${outside}. Run "check --rule ${outside}".`)
   const stats = emptyStats()
-  const counterexamples = new Map<string, Counterexample>()
+  tryFolder(out)
+  const findings = new Map<string, RuleFinding[]>()
+  const unsettled: string[] = []
   const models: NonNullable<Result['models']> = []
   for (const space of spacesFor(target.provable, rules, options)) {
     const { name, bounds } = space
@@ -66,22 +70,33 @@ export async function prove(target: Target, options: ProveOptions = {}): Promise
     })
     models.push({ name, states, moves, bounds })
     for (const rule of rules) {
-      const seen = stats.rules[rule.id] ?? { reached: 0, reachedWithCrash: 0 }
-      stats.rules[rule.id] = seen
-      seen.reached += reached.get(rule.id) ?? 0
+      ruleStats(stats, rule.id).reached += reached.get(rule.id) ?? 0
       const trace = traces.get(rule.id)
-      if (!trace || seen.first) continue
-      const scenario = space.scenarioFor(trace.moves)
-      const witness = witnessIn(await new Executor(target).run(scenario), rule)
-      seen.first = { index: 0, message: witness?.finding.message ?? trace.fails, isUnconfirmed: !witness }
-      if (witness) counterexamples.set(rule.id, await counterexampleOf(rule.id, witness, out, invocation))
+      if (!trace || findings.has(rule.id)) continue
+      const witness = witnessIn(await new Executor(target).run(space.scenarioFor(trace.moves)), rule)
+      if (witness) {
+        const counterexample = await counterexampleOf(
+          rule.id,
+          { witness },
+          { out, invocation, problems: stats.problems },
+        )
+        const { finding, execution } = witness
+        findings.set(rule.id, [{ ...keyOf(finding, execution.view), message: finding.message, counterexample }])
+      } else {
+        // With no proof and no counterexample, the rule has not held.
+        unsettled.push(rule.id)
+        stats.problems.push(
+          `The ${name} model breaks ${rule.id} (${trace.fails}), and the real code does not. Run "check".`,
+        )
+      }
     }
     if (!stopped) continue
     stats.problems.push(`The search of the ${name} model is not exhaustive: ${stopped}.`)
     break
   }
+  for (const id of unsettled) ruleStats(stats, id).reached = 0
   const states = models.reduce((sum, model) => sum + model.states, 0)
-  const result = resultOf('prove', target, { ...wanted, rules }, stats, counterexamples)
+  const result = resultOf('prove', target, { ...wanted, rules }, stats, findings)
   const others = wanted.rules.filter((rule) => !rules.includes(rule)).map(({ id }) => id)
   return {
     ...result,

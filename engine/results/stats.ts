@@ -1,25 +1,16 @@
 import { TargetError, UnsoundImages } from '../../model/errors.ts'
-import { type Fault, isHeldAt } from '../../model/faults.ts'
-import type { Scenario } from '../../model/scenario.ts'
-import type { Break, Finding, Rule } from '../../properties/support/rule.ts'
+import type { Fault } from '../../model/faults.ts'
+import { type Break, breaksIn, type Finding, type Rule } from '../../properties/support/rule.ts'
 import type { View } from '../../properties/support/view.ts'
 import type { Branch } from '../search/branch.ts'
 import type { Execution } from '../simulation/execution.ts'
-
-interface Candidate {
-  index: number
-  scenario: Scenario
-}
-
-const MAX_CANDIDATES = 4
+import { addSightings, type Sightings, sightingOf } from './sightings.ts'
 
 export interface RuleStats {
   reached: number
   reachedWithCrash: number
-  /** The break in the lowest-numbered scenario, so that the order of the work does not change what is reported. */
-  first?: { index: number; message: string; isUnconfirmed?: boolean }
-  /** Scenarios that broke it, the best to confirm first. */
-  candidates?: Candidate[]
+  /** By their keys, in words. */
+  findings: Record<string, Sightings>
 }
 
 /** What a search has seen. It is plain data, and two add up. */
@@ -28,10 +19,12 @@ export interface Stats {
   crashPoints: number
   /** How many times the target was run. */
   executions: number
-  /** Those of them that were judged with the recovery from an earlier point, which left the same behind. */
+  /** The crash points that were judged with the recovery from an earlier point, which left the same behind. */
   shared: number
   /** Histories that end early, because the target did not come to rest. */
   cutShort: number
+  /** Those of them in which it died on a torn write. */
+  diedOnTear: number
   landed: Record<string, number>
   fallbacks: Record<string, number>
   missed: number
@@ -47,6 +40,7 @@ export const emptyStats = (): Stats => ({
   executions: 0,
   shared: 0,
   cutShort: 0,
+  diedOnTear: 0,
   landed: {},
   fallbacks: {},
   missed: 0,
@@ -61,17 +55,8 @@ export type Breaks = readonly [rule: string, finding: Break][]
 export const isBreak = (finding: Finding): finding is Break => typeof finding === 'object'
 
 export function ruleStats({ rules }: Stats, id: string): RuleStats {
-  rules[id] ??= { reached: 0, reachedWithCrash: 0 }
+  rules[id] ??= { reached: 0, reachedWithCrash: 0, findings: {} }
   return rules[id]
-}
-
-/** Few faults make a short story, a plain crash a strong one, and a point where the target is held allows a real kill. */
-const costOf = ({ scenario: { faults = [] } }: Candidate): number =>
-  faults.reduce((sum, { fault, at }) => sum + 4 + (fault === 'crash' ? 0 : 2) + (isHeldAt(at) ? 0 : 1), 0)
-
-function addCandidates(seen: RuleStats, more: readonly Candidate[]): void {
-  const all = [...(seen.candidates ?? []), ...more].sort((a, b) => a.index - b.index || costOf(a) - costOf(b))
-  seen.candidates = all.slice(0, MAX_CANDIDATES)
 }
 
 /** A target's failure is a problem of the run. Any other error is thrown again, and so is one that has a way round. */
@@ -113,6 +98,7 @@ export function count(
   }
   const { view } = execution
   if (view.restless) stats.cutShort++
+  if (view.restless?.event.cause === 'died' && landed.some(({ fault }) => fault === 'tear')) stats.diedOnTear++
   for (const { event } of view.item) {
     if (event.type === 'fallback') stats.fallbacks[event.reason] = (stats.fallbacks[event.reason] ?? 0) + 1
   }
@@ -142,28 +128,36 @@ export function countFindings(
     seen.reached++
     if (hasCrash) seen.reachedWithCrash++
     if (!isBreak(finding)) continue
-    breaks.push([rule.id, finding])
-    if (index < (seen.first?.index ?? Number.POSITIVE_INFINITY)) seen.first = { index, message: finding.message }
-    if (execution && index <= (seen.candidates?.[MAX_CANDIDATES - 1]?.index ?? index))
-      addCandidates(seen, [{ index, scenario: execution.scenarioAsRun }])
+    for (const found of breaksIn(finding)) {
+      breaks.push([rule.id, found])
+      addSightings(seen.findings, sightingOf(found, view, index, execution))
+    }
   }
   return breaks
 }
 
 export function addStats(sum: Stats, part: Stats): Stats {
-  for (const key of ['scenarios', 'crashPoints', 'executions', 'shared', 'cutShort', 'missed', 'unswept'] as const)
+  for (const key of [
+    'scenarios',
+    'crashPoints',
+    'executions',
+    'shared',
+    'cutShort',
+    'diedOnTear',
+    'missed',
+    'unswept',
+  ] as const)
     sum[key] += part[key]
   for (const counts of ['landed', 'fallbacks'] as const) {
     for (const [key, times] of Object.entries(part[counts])) sum[counts][key] = (sum[counts][key] ?? 0) + times
   }
   sum.transitions = [...new Set([...sum.transitions, ...part.transitions])]
   sum.problems = [...new Set([...sum.problems, ...part.problems])]
-  for (const [id, { reached, reachedWithCrash, first, candidates }] of Object.entries(part.rules)) {
+  for (const [id, { reached, reachedWithCrash, findings }] of Object.entries(part.rules)) {
     const seen = ruleStats(sum, id)
     seen.reached += reached
     seen.reachedWithCrash += reachedWithCrash
-    if (first && first.index < (seen.first?.index ?? Number.POSITIVE_INFINITY)) seen.first = first
-    if (candidates) addCandidates(seen, candidates)
+    for (const sightings of Object.values(findings)) addSightings(seen.findings, sightings)
   }
   return sum
 }

@@ -149,6 +149,8 @@ class Narrator {
         const names = [system, ...messages.map(({ text }) => text)].flatMap(namesIn)
         return ['model', `${model} is sent: ${listed(names) || 'no input'}`]
       }
+      case 'side-request':
+        return isCited ? ['model', `${event.request.model} is sent a side request`] : undefined
       case 'reply':
         return event.reply.calls.length > 0
           ? ['model', `calls ${listed(event.reply.calls.map(({ name }) => name))}`]

@@ -1,8 +1,10 @@
 import type { Target } from '../../model/contract.ts'
+import { distinctFindings } from '../../model/findings.ts'
 import type { History } from '../../model/history.ts'
-import type { Counterexample, Result, RuleResult } from '../../model/result.ts'
+import type { Result, RuleFinding, RuleResult } from '../../model/result.ts'
 import { ruleStanding } from '../../model/standing.ts'
 import { RULE_SET, VERSION } from '../../model/version.ts'
+import { RULES } from '../../properties/index.ts'
 import { isObservable, unseenBy } from '../../properties/support/evidence.ts'
 import type { Rule } from '../../properties/support/rule.ts'
 import type { Claims } from './claims.ts'
@@ -36,32 +38,40 @@ export function notChecked(rules: readonly RuleResult[], crashes: Result['crashe
 export const observable = ({ rules }: Claims, { traits }: Subject): Rule[] =>
   rules.filter((rule) => isObservable(rule, traits))
 
+/** The rule with these findings, of which the first also stands in the fields for one. */
+export function withFindings(rule: RuleResult, all: readonly RuleFinding[]): RuleResult {
+  const findings = distinctFindings(all)
+  const [first] = findings
+  if (!first) return rule
+  const { message: finding, foundIn, counterexample } = first
+  return { ...rule, status: 'broken', findings, finding, foundIn, counterexample }
+}
+
+const asSeen = ({ cause, input, after, message }: RuleFinding): RuleFinding => ({ cause, input, after, message })
+
+/** `confirmed` has a search's findings by rule, after their replays. One history's are taken as they were seen. */
 export function resultOf(
   command: Result['command'],
   target: Subject,
   claims: Claims,
   stats: Stats,
-  counterexamples: ReadonlyMap<string, Counterexample> = new Map(),
+  confirmed?: ReadonlyMap<string, RuleFinding[]>,
 ): Result {
   const rules = claims.rules.map((rule): RuleResult => {
     const { id, says } = rule
-    const { reached = 0, reachedWithCrash = 0, first } = stats.rules[id] ?? {}
-    // A break that was seen and did not recur is no finding, but the rule has not held either.
-    const isUntried = !first && (command === 'check' && rule.needsCrash ? reachedWithCrash : reached) === 0
-    const judged = first?.isUnconfirmed || isUntried ? 'not-reached' : first ? 'broken' : 'held'
-    return {
+    const { reached = 0, reachedWithCrash = 0, findings = {} } = stats.rules[id] ?? {}
+    const isReached = (command === 'check' && rule.needsCrash ? reachedWithCrash : reached) > 0
+    const unbroken: RuleResult = {
       id,
       says,
       claimed: claims.claimed.has(id),
       promisedIn: claims.sources.get(id),
-      status: isObservable(rule, target.traits) ? judged : 'unobservable',
+      status: !isObservable(rule, target.traits) ? 'unobservable' : isReached ? 'held' : 'not-reached',
       reached,
       reachedWithCrash,
       unseen: unseenBy(rule, target.traits),
-      finding: first?.isUnconfirmed ? `seen, and not confirmed by a replay: ${first.message}` : first?.message,
-      foundIn: command === 'check' ? first?.index : undefined,
-      counterexample: counterexamples.get(id),
     }
+    return withFindings(unbroken, confirmed ? (confirmed.get(id) ?? []) : Object.values(findings).map(asSeen))
   })
   const { scenarios, crashPoints, missed, unswept, problems } = stats
   const transitions = target.charts?.flatMap(({ edges }) => edges.map((edge) => edge.id)) ?? []
@@ -93,6 +103,26 @@ export function resultOf(
     rules,
     charts: target.charts && Object.assign({}, ...target.charts.map(({ outline }) => outline)),
   }
+}
+
+/**
+ * One history need not reach every rule. It passes only if it shows a claimed rule to hold, reaches each of the `named`
+ * ones, and leaves no other `doubts`.
+ */
+export function ofOneHistory(result: Result, named: readonly string[], doubts: readonly string[]): Result {
+  const { rules } = result
+  if (verdictOf(rules, [], false) === 'fail') return { ...result, verdict: 'fail' }
+  const missed = rules.filter(({ id, status }) => named.includes(id) && status === 'not-reached')
+  const problems = [
+    ...result.problems,
+    ...doubts,
+    ...missed.map(
+      ({ id }) => `${id} was not reached. For that it takes this: ${RULES.find((rule) => rule.id === id)?.reached}.`,
+    ),
+  ]
+  if (problems.length === 0 && !rules.some(({ claimed, status }) => claimed && status === 'held'))
+    problems.push('No claimed rule was shown to hold. Claim one that this history reaches, with --rule or --profile.')
+  return { ...result, problems, verdict: verdictOf(rules, problems, false) }
 }
 
 /** The result for a target that could not even describe itself. */

@@ -1,20 +1,17 @@
-import pMap from 'p-map'
 import { UnsoundImages } from '../../model/errors.ts'
-import type { Counterexample, Result } from '../../model/result.ts'
+import { covers } from '../../model/findings.ts'
+import type { Result } from '../../model/result.ts'
 import type { Rule } from '../../properties/support/rule.ts'
-import type { Invocation } from '../results/command-line.ts'
-import { counterexampleOf } from '../results/counterexample.ts'
-import { emptyStats, noteFailure, ruleStats, type Stats } from '../results/stats.ts'
+import { addStats, emptyStats, type Stats } from '../results/stats.ts'
 import type { Executor } from '../simulation/executor.ts'
 import { type Budget, searchWithin } from './budget.ts'
-import { confirm } from './confirm.ts'
+import { confirmAll, type Replayed } from './findings.ts'
 import { Reuse, ReuseRefuted } from './reuse.ts'
 import type { Workload } from './workload.ts'
 import { unsoundLevel, type WriteLevel, writeLevelOf } from './write-level.ts'
 
-/** A real process gets this long to shrink each finding, or this share of the search's time if that is more. */
-const SHRINK_MS = 5000
-const SHRINK_SHARE = 0.05
+/** A finding that used processes have shown this often, and new ones never, comes from their reuse and not from chance. */
+const SIGHTINGS_TO_BLAME_REUSE = 4
 
 /** What all attempts at one check share. */
 export interface Job {
@@ -24,66 +21,70 @@ export interface Job {
   rules: readonly Rule[]
   budget: Budget
   workers: number
-  out: string
-  invocation: Invocation
 }
 
 interface Attempt {
   stats: Stats
   suite: Omit<NonNullable<Result['suite']>, 'version'>
-  counterexamples: Map<string, Counterexample>
+  findings: Replayed[]
   reuse?: Result['reuse']
 }
 
-/** What only an `abandoned` attempt has found is tried too, and counts if it recurs. */
-async function confirmAll(job: Job, stats: Stats, abandoned?: Stats): Promise<Map<string, Counterexample>> {
-  const { executor, rules, budget, workers, out, invocation } = job
-  const isReal = executor.target.crashes === 'sigkill'
-  const searchMs = performance.now() - budget.startedAt
-  const shrinkMs = isReal ? Math.max(SHRINK_MS, searchMs * SHRINK_SHARE) : Number.POSITIVE_INFINITY
-  const counterexamples = new Map<string, Counterexample>()
-  async function confirmRule(rule: Rule): Promise<void> {
-    const own = stats.rules[rule.id]
-    const { first, candidates = [] } = (own?.first ? own : abandoned?.rules[rule.id]) ?? {}
-    if (!first) return
-    const scenarios = candidates.map(({ scenario }) => scenario)
-    const confirmed = await confirm(executor, rule, scenarios, shrinkMs).catch((error) => noteFailure(stats, error))
-    first.isUnconfirmed = !confirmed
-    if (!confirmed) return
-    ruleStats(stats, rule.id).first = { ...first, message: confirmed.witness.finding.message }
-    const counterexample = await counterexampleOf(rule.id, confirmed.witness, out, invocation)
-    counterexamples.set(rule.id, { ...counterexample, recurred: confirmed.recurred })
+const confirmed = (job: Job, stats: Stats, canReuse = false): Promise<Replayed[]> =>
+  confirmAll({ ...job, canReuse, searchMs: performance.now() - job.budget.startedAt }, stats)
+
+/** What only an abandoned attempt has found counts if it recurs, or if it was seen in a way that can be trusted. */
+async function salvaged(job: Job, abandoned: Stats, known: Replayed[], areImagesSound: boolean): Promise<Replayed[]> {
+  for (const { rule, seen } of known) {
+    const findings = abandoned.rules[rule.id]?.findings ?? {}
+    for (const [key, other] of Object.entries(findings)) if (covers(seen, other)) delete findings[key]
   }
-  await pMap(rules, confirmRule, { concurrency: isReal ? workers : 1 })
-  return counterexamples
+  const tried = await confirmed(job, abandoned)
+  return tried.filter(({ seen, recurred }) => recurred?.times !== 0 || (areImagesSound && seen.isInNewProcess))
 }
 
-/** An attempt that follows an abandoned one has the whole budget again. */
-async function inNewProcesses(given: Job, abandoned?: Stats): Promise<Attempt> {
-  const job = abandoned ? { ...given, budget: { ...given.budget, startedAt: performance.now() } } : given
-  const stats = emptyStats()
-  const suite = await searchWithin({ ...job, stats }, job.budget)
-  return { stats, suite, counterexamples: await confirmAll(job, stats, abandoned) }
-}
+/** Makes one attempt after another. Each that follows an abandoned one has the whole budget again. */
+class Attempts {
+  /** Of each attempt so far. */
+  readonly #stats: Stats[] = []
 
-async function inUsedProcesses(job: Job, reuse: Reuse, stats: Stats): Promise<Attempt> {
-  const search = { ...job, executor: job.executor.on(reuse.pool), stats, expand: reuse.expand }
-  const suite = await searchWithin(search, job.budget).finally(() => reuse.dispose())
-  const counterexamples = await confirmAll(job, stats)
-  if (reuse.counts.executions === 0) return { stats, suite, counterexamples }
-  if (!job.executor.signal?.aborted && Object.values(stats.rules).some(({ first }) => first?.isUnconfirmed))
-    throw new ReuseRefuted('a finding did not recur in new processes')
-  return { stats, suite, counterexamples, reuse: reuse.counts }
-}
+  async inNewProcesses(given: Job, areImagesSound = true): Promise<Attempt> {
+    const abandoned = this.#stats.reduce(addStats, emptyStats())
+    const job = this.#stats.length > 0 ? { ...given, budget: { ...given.budget, startedAt: performance.now() } } : given
+    const stats = this.#begin()
+    const suite = await searchWithin({ ...job, stats }, job.budget)
+    const findings = await confirmed(job, stats)
+    return { stats, suite, findings: [...findings, ...(await salvaged(job, abandoned, findings, areImagesSound))] }
+  }
 
-async function byImages(job: Job, stats: Stats): Promise<Attempt> {
-  const { target } = job.executor
-  const pool = target.process?.pool?.(job.workers)
-  if (!pool) return inNewProcesses(job)
-  return inUsedProcesses(job, new Reuse(pool, target), stats).catch(async (error) => {
-    if (!(error instanceof ReuseRefuted)) throw error
-    return { ...(await inNewProcesses(job, stats)), reuse: { executions: 0, audits: 0, refuted: error.message } }
-  })
+  async byImages(job: Job): Promise<Attempt> {
+    const { target } = job.executor
+    const pool = target.process?.pool?.(job.workers)
+    if (!pool) return this.inNewProcesses(job)
+    return this.#inUsedProcesses(job, new Reuse(pool, target)).catch(async (error) => {
+      if (!(error instanceof ReuseRefuted)) throw error
+      return { ...(await this.inNewProcesses(job)), reuse: { executions: 0, audits: 0, refuted: error.message } }
+    })
+  }
+
+  async #inUsedProcesses(job: Job, reuse: Reuse): Promise<Attempt> {
+    const stats = this.#begin()
+    const search = { ...job, executor: job.executor.on(reuse.pool), stats, expand: reuse.expand }
+    const suite = await searchWithin(search, job.budget).finally(() => reuse.dispose())
+    const findings = await confirmed(job, stats, reuse.counts.audits > 0)
+    if (reuse.counts.executions === 0) return { stats, suite, findings }
+    const comesFromReuse = ({ seen, recurred }: Replayed): boolean =>
+      recurred?.times === 0 && !seen.isInNewProcess && seen.times >= SIGHTINGS_TO_BLAME_REUSE
+    if (!job.executor.signal?.aborted && findings.some(comesFromReuse))
+      throw new ReuseRefuted('a finding came again and again in used processes, and never in new ones')
+    return { stats, suite, findings, reuse: reuse.counts }
+  }
+
+  #begin(): Stats {
+    const stats = emptyStats()
+    this.#stats.push(stats)
+    return stats
+  }
 }
 
 /**
@@ -93,12 +94,12 @@ async function byImages(job: Job, stats: Stats): Promise<Attempt> {
 export async function carryOut(job: Job): Promise<Attempt & { level: WriteLevel }> {
   const { executor } = job
   const byKills = { ...job, executor: executor.on(executor.target.process?.untraced ?? executor.target) }
-  const stats = emptyStats()
+  const attempts = new Attempts()
   try {
     const level = await writeLevelOf(executor)
-    return { level, ...(await (level.writes === 'traced' ? byImages(job, stats) : inNewProcesses(byKills))) }
+    return { level, ...(await (level.writes === 'traced' ? attempts.byImages(job) : attempts.inNewProcesses(byKills))) }
   } catch (error) {
     if (!(error instanceof UnsoundImages)) throw error
-    return { level: await unsoundLevel(executor, error.message), ...(await inNewProcesses(byKills, stats)) }
+    return { level: await unsoundLevel(executor, error.message), ...(await attempts.inNewProcesses(byKills, false)) }
   }
 }

@@ -5,7 +5,7 @@ import type { HistoryEvent } from '../../model/history.ts'
 import { type CrashImage, isAtSameStep } from '../simulation/crash-image.ts'
 import { Execution } from '../simulation/execution.ts'
 import { canLand, type FullDisk, type Point } from '../simulation/faults.ts'
-import { fullDisksFor, runToEnd } from '../simulation/run.ts'
+import { runWithFullDisks } from '../simulation/run.ts'
 import type { Setup } from '../simulation/setup.ts'
 import { World } from '../simulation/world.ts'
 
@@ -194,11 +194,5 @@ export class Expansion {
   }
 }
 
-export async function expand(branch: Branch): Promise<Expansion> {
-  for (let fullDisks: readonly FullDisk[] | undefined = branch.fullDisks; ; ) {
-    const expansion: Expansion = new Expansion(branch, fullDisks)
-    await runToEnd(expansion.world)
-    fullDisks = fullDisksFor(expansion.world)
-    if (!fullDisks) return expansion
-  }
-}
+export const expand = (branch: Branch): Promise<Expansion> =>
+  runWithFullDisks(branch.fullDisks, (fullDisks) => new Expansion(branch, fullDisks))

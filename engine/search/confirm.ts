@@ -1,45 +1,71 @@
-import type { Scenario } from '../../model/scenario.ts'
+import type { Storage } from '../../model/contract.ts'
+import type { Counterexample } from '../../model/result.ts'
+import type { Scenario, Step } from '../../model/scenario.ts'
 import type { Rule } from '../../properties/support/rule.ts'
+import type { Candidate, Sightings, Witness } from '../results/sightings.ts'
 import type { Executor } from '../simulation/executor.ts'
-import { shrink, type Witness, witnessIn } from './shrink.ts'
+import { shrink, witnessIn } from './shrink.ts'
 
-const REPLAYS = 3
+/** To see a finding again, and then to count how often it comes. */
 const MAX_ATTEMPTS = 4
+const MORE_REPLAYS = 2
 
-export interface Confirmed {
-  witness: Witness
-  recurred?: { times: number; of: number }
+export interface Shrinking {
+  events: number
+  ms: number
+  /** It may reuse processes, because what it gives is replayed in new ones. */
+  storage?: Storage | undefined
 }
 
-async function replayed(executor: Executor, rule: Rule, scenario: Scenario, times: number): Promise<Witness[]> {
-  const witnesses: Witness[] = []
-  for (let replay = 0; replay < times; replay++) {
-    const witness = witnessIn(await executor.run(scenario), rule)
-    if (witness) witnesses.push(witness)
+export interface Confirmed extends Pick<Counterexample, 'recurred'> {
+  witness: Witness
+}
+
+/** Whether the break turns out to be one of the rule's lookalike once each input has a text of its own. */
+export async function isMisnamed(executor: Executor, rule: Rule, { candidates }: Sightings): Promise<boolean> {
+  const withOwnText = (step: Step): Step => (step.do === 'send' ? { ...step, like: undefined } : step)
+  for (const { scenario, isOnEqualText } of candidates) {
+    if (!isOnEqualText || !rule.lookalike || executor.signal?.aborted) return false
+    const execution = await executor.run({ ...scenario, steps: scenario.steps.map(withOwnText) })
+    if (witnessIn(execution, rule) || !witnessIn(execution, rule.lookalike)) return false
   }
-  return witnesses
+  return true
 }
 
 /**
- * Runs a finding again from the start, and shrinks it for `shrinkMs`. The executor must start a new process for each
- * life. Nothing is returned for a finding that never recurs.
+ * Runs a finding again from the start, and shrinks it. The executor must start a
+ * new process for each life. One that never recurs is returned as it was seen. `onFailure` hears of a target that fails.
  */
 export async function confirm(
   executor: Executor,
   rule: Rule,
-  candidates: readonly Scenario[],
-  shrinkMs: number,
-): Promise<Confirmed | undefined> {
-  for (let attempt = 0; attempt < MAX_ATTEMPTS; attempt++) {
-    const [first] = await replayed(executor, rule, candidates[attempt % candidates.length] as Scenario, 1)
-    if (!first) continue
-    const deadline = performance.now() + shrinkMs
-    const shrunk = await shrink(executor, rule, first, () => !!executor.signal?.aborted || performance.now() > deadline)
-    if (executor.target.crashes === 'simulated' || executor.signal?.aborted) return { witness: shrunk }
-    const again = await replayed(executor, rule, shrunk.execution.scenarioAsRun, REPLAYS - 1)
-    const failed = Math.floor(attempt / candidates.length)
-    if (again.length === 0 && shrunk !== first) return { witness: first, recurred: { times: 1, of: 1 + failed } }
-    return { witness: shrunk, recurred: { times: 1 + again.length, of: REPLAYS + (shrunk === first ? failed : 0) } }
+  seen: Sightings,
+  { events, ms, storage = executor.storage }: Shrinking,
+  onFailure: (error: unknown) => undefined,
+): Promise<Confirmed> {
+  const { candidates } = seen
+  const isStopped = (): boolean => executor.signal?.aborted === true
+  const replayed = (scenario: Scenario): Promise<Witness | undefined> =>
+    executor.run(scenario).then((execution) => witnessIn(execution, rule, seen), onFailure)
+  async function timesOf({ execution }: Witness): Promise<number> {
+    let times = 0
+    for (let replay = 0; replay < MORE_REPLAYS; replay++) if (await replayed(execution.scenarioAsRun)) times++
+    return times
   }
-  return undefined
+  let attempts = 0
+  let first: Witness | undefined
+  const isReal = executor.target.crashes === 'sigkill'
+  while (!first && attempts < MAX_ATTEMPTS && !(isReal && isStopped()))
+    first = await replayed((candidates[attempts++ % candidates.length] as Candidate).scenario)
+  if (!first) return { witness: candidates[0]?.witness as Witness, recurred: { times: 0, of: attempts } }
+  const deadline = performance.now() + ms
+  const shrunk = await shrink(executor.on(storage), rule, first, {
+    events,
+    isLate: () => isStopped() || performance.now() > deadline,
+  })
+  if (!isReal || isStopped()) return { witness: shrunk }
+  // A short counterexample is worth less than one that comes every time.
+  if (shrunk !== first && (await timesOf(shrunk)) === MORE_REPLAYS)
+    return { witness: shrunk, recurred: { times: MORE_REPLAYS, of: MORE_REPLAYS } }
+  return { witness: first, recurred: { times: 1 + (await timesOf(first)), of: attempts + MORE_REPLAYS } }
 }

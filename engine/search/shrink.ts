@@ -1,42 +1,46 @@
 import fc from 'fast-check'
 import type { FaultKind } from '../../model/faults.ts'
+import { covers, type FindingKey } from '../../model/findings.ts'
 import type { Scenario } from '../../model/scenario.ts'
-import type { Break, Rule } from '../../properties/support/rule.ts'
+import { breaksIn, type Rule } from '../../properties/support/rule.ts'
 import { ScenarioArbitrary } from '../../scenarios/arbitrary.ts'
 import { stepsIn } from '../../scenarios/simpler.ts'
-import { isBreak } from '../results/stats.ts'
+import { keyOf, type Witness } from '../results/sightings.ts'
 import type { Execution } from '../simulation/execution.ts'
 import type { Executor } from '../simulation/executor.ts'
 import { sweep } from './sweep.ts'
 
-/** One finding is shrunk with this many events of history. Work is counted, so that a result is the same anywhere. */
+/** The findings of one rule are shrunk with this many events of history. Work is counted, so that a result is the same anywhere. */
 export const MAX_EVENTS = 2_000_000
 const FAULTS: readonly FaultKind[] = ['fail', 'tear']
 
-export interface Witness {
-  execution: Execution
-  finding: Break
+/** A break of the rule in this execution; with `wanted`, one that is that finding or needs fewer faults. */
+export function witnessIn(execution: Execution, rule: Rule, wanted?: FindingKey): Witness | undefined {
+  const { view } = execution
+  const finding = breaksIn(rule.judge(view)).find((found) => !wanted || covers(keyOf(found, view), wanted))
+  return finding && { execution, finding }
 }
 
-export function witnessIn(execution: Execution, rule: Rule): Witness | undefined {
-  const finding = rule.judge(execution.view)
-  return isBreak(finding) ? { execution, finding } : undefined
+export interface ShrinkBudget {
+  events: number
+  isLate(): boolean
 }
 
 /**
- * The smallest execution that fast-check finds to break the rule, starting from one that does. Simpler scenarios are
+ * The smallest execution that fast-check finds to show the same finding as `start`. Simpler scenarios are
  * first run with their faults as named, which is cheap, and then swept, so that each gets its own best crash point.
  */
-export async function shrink(executor: Executor, rule: Rule, start: Witness, isLate: () => boolean): Promise<Witness> {
+export async function shrink(executor: Executor, rule: Rule, start: Witness, budget: ShrinkBudget): Promise<Witness> {
   let best = start
-  let left = MAX_EVENTS
-  const isOver = (): boolean => left <= 0 || isLate()
+  const wanted = keyOf(start.finding, start.execution.view)
+  let left = budget.events
+  const isOver = (): boolean => left <= 0 || budget.isLate()
   async function breaks(scenario: Scenario, crashes: 0 | 2): Promise<boolean> {
     let witness: Witness | undefined
     const options = { faults: crashes > 0 ? FAULTS : [], crashes, skipsStartUp: true, isFewestFirst: true, isOver }
     await sweep(await executor.prepare(scenario), options, (execution) => {
       left -= execution.events.length
-      witness = witnessIn(execution, rule)
+      witness = witnessIn(execution, rule, wanted)
       return witness !== undefined
     })
     if (witness && stepsIn(witness.execution.scenarioAsRun) <= stepsIn(best.execution.scenarioAsRun)) best = witness

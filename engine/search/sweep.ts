@@ -1,8 +1,11 @@
+import { availableParallelism } from 'node:os'
 import { setImmediate as nextTick } from 'node:timers/promises'
 import type { Execution } from '../simulation/execution.ts'
 import type { Setup } from '../simulation/setup.ts'
 import { type Branch, type Expansion, expand, root, type SweepOptions } from './branch.ts'
 import { Frontier } from './frontier.ts'
+
+export const DEFAULT_WORKERS: number = Math.min(availableParallelism(), 8)
 
 /** A simulated execution never waits, so the sweep stops this often to hear signals and timers. */
 const YIELD_MS = 50
@@ -48,6 +51,8 @@ export async function sweepAll(roots: Iterator<Promise<Branch>>, schedule: Sched
     let isShared = false
     for (const each of [branch, ...frontier.takeAlike(branch, expansion.site)]) {
       for (const execution of expansion.executionsOf(each)) {
+        execution.isReused = expansion.site.isReused === true
+        if (branch.setup.learnDrift) await branch.setup.learnDrift(execution)
         isStopped ||= visit(execution, each, isShared) === true
         isShared = true
       }

@@ -1,6 +1,7 @@
 import { join } from 'node:path'
 import { pathToFileURL } from 'node:url'
 import Tinypool from 'tinypool'
+import { writeEntry } from '../targets/compile.ts'
 import { isCheckout, ownModule } from '../targets/own-files.ts'
 
 /** Nearly all that a sweep allocates dies within one play, so a roomy nursery is collected rarely and cheaply. */
@@ -11,11 +12,7 @@ async function workerFile(): Promise<string> {
   const source = ownModule('adapters/worker')
   if (!isCheckout) return source
   const file = join((await import('../targets/scratch.ts')).scratchFolder('worker'), 'worker.mjs')
-  await (await import('../targets/compile.ts')).compile(
-    `export { default } from ${JSON.stringify(source)}`,
-    source,
-    file,
-  )
+  await writeEntry(file, (specifier) => `export { default } from ${specifier(source)}`)
   return file
 }
 

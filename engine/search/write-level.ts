@@ -20,7 +20,7 @@ const firstTurnOf = (events: readonly HistoryEvent[]): readonly HistoryEvent[] =
   )
 
 async function untracedLevel(executor: Executor): Promise<'shown' | 'unseen'> {
-  const { events } = await executor.controlRun(true)
+  const { events } = await executor.controls.of(true)
   return firstTurnOf(events).some(({ type }) => type === 'append') ? 'shown' : 'unseen'
 }
 
@@ -46,7 +46,7 @@ export async function writeLevelOf(executor: Executor): Promise<WriteLevel> {
   if (!process) return { writes: 'shown' }
   // A runner alone has no conversation to look for. What it stores on the platform, it shows by asking for it.
   if (traits.kinds.length === 0) return { writes: process.noTracer ? 'shown' : 'traced' }
-  const { events, untraced } = await executor.controlRun(true)
+  const { events, untraced } = await executor.controls.of(true)
   if (untraced) return unsoundLevel(executor, untraced)
   const isWriting = firstTurnOf(events).some(({ type }) => type === 'write')
   if (isWriting && !(await remembersPastItsFiles(executor))) return { writes: 'traced' }

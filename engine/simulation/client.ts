@@ -59,8 +59,8 @@ export class Client {
   }
 
   /** A request on the wire names no session. It belongs to that of the oldest input in it. */
-  sessionOf({ messages }: ModelRequest): string | undefined {
-    const ids = messages.flatMap(({ text }) => namesIn(text)).map(idOf)
+  sessionOf({ messages, system }: ModelRequest): string | undefined {
+    const ids = [...messages.map(({ text }) => text), system].flatMap(namesIn).map(idOf)
     return ids.map((id) => this.#find((input) => input.id === id)).find(Boolean)?.session
   }
 

@@ -12,6 +12,8 @@ export class Execution {
   readonly landed: readonly Fault[]
   /** The faults that found no place to land. */
   readonly waiting: readonly Fault[]
+  /** One of its hosts ran in a process that had an earlier life. */
+  isReused = false
   #view: View | undefined
 
   constructor(setup: Setup, events: readonly HistoryEvent[], landed: readonly Fault[], waiting: readonly Fault[]) {

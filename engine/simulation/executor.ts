@@ -1,12 +1,10 @@
 import type { Storage, Target } from '../../model/contract.ts'
-import type { Control, HistoryEvent } from '../../model/history.ts'
 import type { Scenario } from '../../model/scenario.ts'
 import { fitTo } from '../../scenarios/fit.ts'
 import { grantOf, MAIN, plansOf, sessionsOf } from './client.ts'
-import { CONTROL_STEPS, controlOf } from './control.ts'
+import { Controls } from './controls.ts'
 import type { Execution } from './execution.ts'
-import type { FullDisk } from './faults.ts'
-import { fullDisksFor, runToEnd } from './run.ts'
+import { runWithFullDisks } from './run.ts'
 import type { Setup } from './setup.ts'
 import { World } from './world.ts'
 
@@ -21,32 +19,26 @@ function maxMovesFor({ steps, item }: Scenario, { crashes }: Target): number {
   return Math.max(crashes === 'simulated' && !item ? MIN_SIMULATED_MOVES : MIN_MOVES, tasks * MOVES_A_TASK)
 }
 
-/** An unsteered run, and what it has shown of the target's writes. */
-interface ControlRun {
-  control: Control
-  events: readonly HistoryEvent[]
-  untraced: string | undefined
-}
-
 /** One target, ready for scenarios. */
 export class Executor {
   readonly target: Target
   readonly storage: Storage
   readonly signal: AbortSignal | undefined
   readonly coverage: Set<readonly string[]> = new Set()
-  #controls = new Map<boolean, Promise<ControlRun>>()
+  readonly controls: Controls
 
-  constructor(target: Target, signal?: AbortSignal, storage: Storage = target) {
+  constructor(target: Target, signal?: AbortSignal, storage: Storage = target, controls?: Controls) {
     this.signal = signal
     this.target = target
     this.storage = storage
+    // They run in new processes whatever the storage, because all else is compared with them.
+    this.controls =
+      controls ?? new Controls((scenario) => ({ ...this.#bare(scenario), storage: target, coverage: new Set() }))
   }
 
   /** The same target on other storage. */
   on(storage: Storage): Executor {
-    const executor = new Executor(this.target, this.signal, storage)
-    executor.#controls = this.#controls
-    return executor
+    return new Executor(this.target, this.signal, storage, this.controls)
   }
 
   /** The transitions that the target has taken so far. */
@@ -57,39 +49,23 @@ export class Executor {
   /** Leaves out what the target cannot take. */
   async prepare(wanted: Scenario): Promise<Setup> {
     const setup = this.#bare(fitTo(wanted, this.target.traits))
-    for (const step of setup.steps) {
-      if (step.do !== 'send' || step.kind !== 'steer') continue
-      const { session = MAIN } = step
-      const { control } = await this.controlRun(wanted.narrow?.includes(session) ?? false)
-      setup.controls = { ...setup.controls, [session]: control }
-    }
+    const steered = setup.steps.flatMap((step) =>
+      step.do === 'send' && step.kind === 'steer' ? [step.session ?? MAIN] : [],
+    )
+    await this.controls.supply(setup, [...new Set(steered)])
+    if (setup.controls && this.target.process)
+      setup.learnDrift = (execution) => this.controls.learnDrift(setup, execution)
     return setup
   }
 
   async run(scenario: Scenario): Promise<Execution> {
     const setup = await this.prepare(scenario)
-    for (let fullDisks: readonly FullDisk[] | undefined = []; ; ) {
-      const world: World = new World(setup, setup.scenario.faults ?? [], undefined, fullDisks)
-      await runToEnd(world)
-      fullDisks = fullDisksFor(world)
-      if (!fullDisks) return world.execution
-    }
-  }
-
-  /** It runs in new processes whatever the storage, because all else is compared with it. */
-  controlRun(isNarrow: boolean): Promise<ControlRun> {
-    let run = this.#controls.get(isNarrow)
-    if (!run) {
-      const setup = this.#bare({ steps: CONTROL_STEPS, narrow: isNarrow ? [MAIN] : [], calm: false })
-      const world = new World({ ...setup, storage: this.target, coverage: new Set() }, [])
-      run = runToEnd(world).then(() => ({
-        control: controlOf(world.events, grantOf(setup.scenario, MAIN)),
-        events: world.events,
-        untraced: world.site.untraced,
-      }))
-      this.#controls.set(isNarrow, run)
-    }
-    return run
+    const { world } = await runWithFullDisks([], (fullDisks) => ({
+      world: new World(setup, setup.scenario.faults ?? [], undefined, fullDisks),
+    }))
+    const { execution } = world
+    await setup.learnDrift?.(execution)
+    return execution
   }
 
   #bare(scenario: Scenario): Setup {

@@ -17,7 +17,7 @@ export class FinalPhase {
     for (const [session, open] of link.interrupts) {
       if (open.length === 0) continue
       const most = world.setup.maxMoves / MOVES_AN_ANSWER
-      if (++this.#answers > most) return world.giveUp(`an interrupt was still open after ${most} answers`)
+      if (++this.#answers > most) return world.giveUp('interrupts', `an interrupt was still open after ${most} answers`)
       const answer = open[0]?.kind === 'question'
       world.send({ do: 'send', id: `answer.${this.#answers}`, kind: 'resolve', session, answer })
       return true

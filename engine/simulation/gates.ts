@@ -2,13 +2,16 @@ import type { FaultKind, PointKind } from '../../model/faults.ts'
 import type { Answers, AskOf } from '../../model/protocol.ts'
 import { isSameRecord } from '../../model/records.ts'
 import type { PlannedReply } from '../../model/scenario.ts'
-import type { LogRecord } from '../../model/vocabulary.ts'
+import type { LogRecord, ModelReply } from '../../model/vocabulary.ts'
 import type { Point } from './faults.ts'
 import { dueReply, replyFor } from './script.ts'
+import { sessionOfCall } from './sessions.ts'
 import type { Surroundings } from './surroundings.ts'
 
 /** How often the same append fails under the fault `fail`: more than any writer should retry. */
 const FAILURES = 8
+/** No time passes for a simulated host, so a store that has refused this often will never do otherwise. */
+const MAX_REFUSALS = 8
 export const UNKNOWN_SESSION = 'unknown'
 
 /** What a gate needs of the link to its host. */
@@ -21,6 +24,8 @@ export interface GateLink {
   /** The append that the store keeps failing. */
   failing: { record: LogRecord | undefined; left: number } | undefined
   replies: number
+  /** How many appends in a row its store has refused. */
+  refusals: number
 }
 
 /** An operation of a host that waits for the engine. To make one records its start; to pass it records its end. */
@@ -97,8 +102,11 @@ export class AckGate extends Gate {
     const { world } = this.link
     const { append, isTorn } = this.#write
     const cause = this.#refused ?? (fault ? 'the acknowledgement is lost' : undefined)
+    this.link.refusals = this.#refused === undefined ? 0 : this.link.refusals + 1
+    if (this.link.refusals > MAX_REFUSALS && world.setup.target.crashes === 'simulated')
+      world.giveUp('livelock', `the store refused ${MAX_REFUSALS} appends in a row, and the host went on trying`)
     // The host has left half of a record, and dies there.
-    if (isTorn) world.crash('fault')
+    else if (isTorn) world.crash('fault')
     else {
       world.record(cause === undefined ? { type: 'ack', append } : { type: 'fail', append, cause })
       this.#then(fault ? 'fail' : 'ack')
@@ -112,10 +120,10 @@ export class ModelGate extends Gate {
   readonly #shown: string[] | undefined
   readonly #then: Then<'model'>
 
-  constructor(link: GateLink, ask: AskOf<'model'>, then: Then<'model'>) {
+  constructor(link: GateLink, session: string, ask: AskOf<'model'>, then: Then<'model'>) {
     const { world } = link
     const { request } = ask
-    super('model-request', link, ask.session ?? world.client.sessionOf(request) ?? UNKNOWN_SESSION)
+    super('model-request', link, session)
     const { id, planned } = dueReply(request, world.setup.plans)
     this.input = id
     this.#ask = ask
@@ -145,10 +153,22 @@ export class ModelGate extends Gate {
   }
 }
 
-/** A call that an earlier host got from the model, and that this one runs with no word of its session. */
-function sessionOfOldCall({ world }: GateLink, id: string): string {
-  const reply = world.events.find((event) => event.type === 'reply' && event.reply.calls.some((call) => call.id === id))
-  return reply?.type === 'reply' ? reply.session : UNKNOWN_SESSION
+/** It is answered at once, and is no place for a fault. */
+export class SideGate extends Gate {
+  readonly #reply: ModelReply
+  readonly #then: Then<'model'>
+
+  constructor(link: GateLink, { request }: AskOf<'model'>, then: Then<'model'>) {
+    super('model-request', link, UNKNOWN_SESSION)
+    this.isInstant = this.isDecided = true
+    this.#reply = replyFor(undefined, request, `${link.number}_side`)
+    this.#then = then
+    link.world.record({ type: 'side-request', host: link.number, request })
+  }
+
+  pass(): void {
+    this.#then(this.#reply)
+  }
 }
 
 export class ToolGate extends Gate {
@@ -156,7 +176,11 @@ export class ToolGate extends Gate {
 
   constructor(link: GateLink, { session, effect }: AskOf<'tool'>, then: Then<'tool'>) {
     const caller = link.callers.get(effect.call.args)
-    super('tool-effect', link, session ?? caller?.session ?? sessionOfOldCall(link, effect.call.id))
+    super(
+      'tool-effect',
+      link,
+      session ?? caller?.session ?? sessionOfCall(link.world, effect.call.id) ?? UNKNOWN_SESSION,
+    )
     this.input = caller?.input
     this.#then = then
     link.world.record({ type: 'effect', host: link.number, session: this.session, effect })

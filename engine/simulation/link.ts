@@ -1,7 +1,9 @@
-import type { Host, Port, TracedChange } from '../../model/contract.ts'
+import type { Host, Port, ProviderStore, TracedChange } from '../../model/contract.ts'
+import { newestIn, onto } from '../../model/persistent-list.ts'
 import type { Answers, Ask, Tell } from '../../model/protocol.ts'
 import type { Interrupt } from '../../model/vocabulary.ts'
-import { AckGate, type Gate, type GateLink, ModelGate, PlatformGate, ToolGate, WriteGate } from './gates.ts'
+import { AckGate, type Gate, type GateLink, ModelGate, PlatformGate, SideGate, ToolGate, WriteGate } from './gates.ts'
+import { sessionOfTurn } from './sessions.ts'
 import type { Surroundings } from './surroundings.ts'
 
 type World = Surroundings & { gates: Gate[] }
@@ -19,6 +21,7 @@ export class Link implements Port, GateLink {
   state: GateLink['state'] = 'live'
   failing: GateLink['failing']
   replies = 0
+  refusals = 0
   readonly #writes: WriteGate[] = []
   readonly #startedIn: number
 
@@ -33,6 +36,16 @@ export class Link implements Port, GateLink {
 
   now(): number {
     return this.world.progress.now
+  }
+
+  get stored(): ProviderStore {
+    const { progress } = this.world
+    return {
+      get: (key) => newestIn(progress.stored, ([other]) => other === key)?.[1],
+      set: (key, value) => {
+        if (this.state !== 'dead') progress.stored = onto(progress.stored, [key, value])
+      },
+    }
   }
 
   took(transitions: readonly string[]): void {
@@ -78,7 +91,10 @@ export class Link implements Port, GateLink {
   }
 
   #gateFor(ask: Ask, then: (answer: Answers[Ask['type']]) => void): Gate {
-    if (ask.type === 'model') return new ModelGate(this, ask, then)
+    if (ask.type === 'model') {
+      const session = sessionOfTurn(this.world, ask)
+      return session === undefined ? new SideGate(this, ask, then) : new ModelGate(this, session, ask, then)
+    }
     if (ask.type === 'tool') return new ToolGate(this, ask, then)
     if (ask.type === 'platform') return new PlatformGate(this, ask, then)
     if (ask.type === 'written') return new AckGate(this.#writes[ask.write] as WriteGate, ask.refused, then)

@@ -1,6 +1,7 @@
 import type { Gates } from '../../model/contract.ts'
 import { HostFailed, interrupted, messageOf, TargetError } from '../../model/errors.ts'
 import { damagesStore, type FullDisk } from './faults.ts'
+import { UNKNOWN_SESSION } from './gates.ts'
 import { isAppend } from './moments.ts'
 import { ITEM_SESSION } from './platform.ts'
 import type { World } from './world.ts'
@@ -21,7 +22,10 @@ async function quiet(world: World, gates: Gates): Promise<void> {
 async function runInRealTime(world: World): Promise<void> {
   const { signal } = world.setup
   const gates: Gates = {
-    blocks: (session) => world.gates.some((gate) => gate.session === session || session === ITEM_SESSION),
+    blocks: (session) =>
+      world.gates.some(
+        (gate) => gate.session === session || gate.session === UNKNOWN_SESSION || session === ITEM_SESSION,
+      ),
     holdsWrite: () => world.gates.some(isAppend),
     stopsHost: () => world.gates.some(({ isInstant }) => isInstant),
   }
@@ -54,8 +58,15 @@ export async function runToEnd(world: World): Promise<void> {
 
 /**
  * A traced write can only be made to fail before it is made. So a world that was to fail one, and did not know how, has
- * served to find it. Returns what to run it again with, or nothing if it has done what it could.
+ * served to find it, and another is run that does know.
  */
-export function fullDisksFor({ faults: { wanted }, fullDisks }: World): readonly FullDisk[] | undefined {
-  return wanted && !fullDisks.some(({ after }) => after === wanted.after) ? [...fullDisks, wanted] : undefined
+export async function runWithFullDisks<T extends { world: World }>(
+  fullDisks: readonly FullDisk[],
+  begin: (fullDisks: readonly FullDisk[]) => T,
+): Promise<T> {
+  const begun = begin(fullDisks)
+  await runToEnd(begun.world)
+  const { wanted } = begun.world.faults
+  const isNew = wanted && !fullDisks.some(({ after }) => after === wanted.after)
+  return isNew ? runWithFullDisks([...fullDisks, wanted], begin) : begun
 }

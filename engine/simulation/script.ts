@@ -1,3 +1,4 @@
+import { GRANTS } from '../../model/grants.ts'
 import { reflecting } from '../../model/reflection.ts'
 import type { PlannedReply } from '../../model/scenario.ts'
 import { nameIn, tokensIn } from '../../model/tokens.ts'
@@ -39,6 +40,20 @@ export function dueReply(
 
 const DONE: ModelReply = { text: 'Done.', calls: [] }
 
+/** The tools that the reply calls, within what the request allows. */
+function toolsFor(planned: PlannedReply | undefined, { tools, callable, mustCall, maxCalls }: ModelRequest): string[] {
+  // Some runtimes put a prefix on the tools that they are given.
+  const wanted = (planned && tools.length > 0 ? TOOLS_OF_REPLY[planned] : []).map(
+    (tool) => tools.find((name) => name.endsWith(tool)) ?? tool,
+  )
+  const allowed = wanted.filter((name) => callable?.includes(name) ?? true).slice(0, maxCalls)
+  if (allowed.length > 0 || !mustCall) return allowed
+  // A runtime that always demands a call has a tool of its own that ends the turn.
+  const choices = callable ?? tools
+  const isOwn = (name: string): boolean => !GRANTS.default.tools.some((tool) => name.endsWith(tool))
+  return [...choices.filter(isOwn), ...choices].slice(0, 1)
+}
+
 /** `serial` makes the call ids of each reply new, so a runtime's replay of a call differs from a fresh call. */
 export function replyFor(
   planned: PlannedReply | undefined,
@@ -46,11 +61,11 @@ export function replyFor(
   serial: string,
   shown?: readonly string[],
 ): ModelReply {
-  if (!planned) return shown ? { text: reflecting(shown), calls: [] } : DONE
-  const calls = TOOLS_OF_REPLY[planned].map((tool, index) => {
+  const names = planned || request.mustCall ? toolsFor(planned, request) : undefined
+  if (!names?.length) return shown ? { text: reflecting(shown), calls: [] } : DONE
+  const calls = names.map((name, index) => {
     const id = `call_${serial}_${index}`
-    // Some runtimes put a prefix on the tools that they are given.
-    return { id, name: request.tools.find((name) => name.endsWith(tool)) ?? tool, args: `{"note":"${id}"}` }
+    return { id, name, args: `{"note":"${id}"}` }
   })
   return { text: '', calls }
 }

@@ -1,5 +1,5 @@
 import type { Storage, Target } from '../../model/contract.ts'
-import type { Control } from '../../model/history.ts'
+import type { Control, History } from '../../model/history.ts'
 import type { Scenario, Step } from '../../model/scenario.ts'
 import type { Grant } from '../../model/vocabulary.ts'
 import type { Planned } from './script.ts'
@@ -19,6 +19,8 @@ export interface Setup {
   /** A target that makes this many moves between two steps will never come to rest. */
   maxMoves: number
   controls: Record<string, Control> | undefined
+  /** For a real process with a steer: to be awaited before an execution is judged. It may replace `controls`. */
+  learnDrift?: (execution: { history: History }) => Promise<void>
   coverage: Set<readonly string[]>
   signal: AbortSignal | undefined
 }

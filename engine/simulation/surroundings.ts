@@ -1,6 +1,7 @@
 import type { Site } from '../../model/contract.ts'
 import type { Fault } from '../../model/faults.ts'
 import type { EventOf, HistoryEvent } from '../../model/history.ts'
+import type { PersistentList } from '../../model/persistent-list.ts'
 import type { SendStep } from '../../model/scenario.ts'
 import type { Client } from './client.ts'
 import type { FaultPlan, Point } from './faults.ts'
@@ -13,6 +14,8 @@ export interface Progress {
   steps: number
   calls: number
   poisonings: readonly string[]
+  /** What the model's provider keeps. */
+  stored: PersistentList<[key: string, value: unknown]>
 }
 
 /** The world, as its own parts see it: links, gates and the final phase. */
@@ -30,6 +33,6 @@ export interface Surroundings {
   reach(point: Point): Fault | undefined
   crash(cause: EventOf<'crash'>['cause']): void
   poison(input: string): void
-  giveUp(why: string): false
+  giveUp(cause: EventOf<'restless'>['cause'], why: string): false
   send(step: SendStep): void
 }

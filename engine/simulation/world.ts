@@ -52,7 +52,9 @@ export class World implements Surroundings {
   constructor(setup: Setup, faults: readonly Fault[], image?: CrashImage, fullDisks: readonly FullDisk[] = []) {
     this.setup = setup
     this.site = setup.storage.site(image?.snapshot)
-    this.progress = image ? { ...image.progress } : { now: 0, hosts: 0, steps: 0, calls: 0, poisonings: [] }
+    this.progress = image
+      ? { ...image.progress }
+      : { now: 0, hosts: 0, steps: 0, calls: 0, poisonings: [], stored: undefined }
     this.client = new Client(image?.sent)
     this.faults = new FaultPlan(faults, setup.canPause, image?.landed)
     this.fullDisks = fullDisks
@@ -87,7 +89,7 @@ export class World implements Surroundings {
   move(): boolean {
     if (this.#isOver) return false
     const { maxMoves } = this.setup
-    if (++this.#moves > maxMoves) return this.giveUp(`the target did not come to rest in ${maxMoves} moves`)
+    if (++this.#moves > maxMoves) return this.giveUp('livelock', `the target did not come to rest in ${maxMoves} moves`)
     const link = this.links[this.links.length - 1]
     const run = link?.state === 'live' && this.platform?.start(this.progress.now, this.setup.itemGrant)
     if (link?.state !== 'live') this.#startHost()
@@ -131,7 +133,7 @@ export class World implements Surroundings {
   /** To stop at a failed write is one way to be loud about it. Anything else after a fault is a failure to recover. */
   hostFailed({ how, hasDied }: HostFailed): void {
     if (hasDied && this.#hasFailedWrite && !this.#finalPhase) this.crash('error')
-    else this.giveUp(`after the fault, the target ${how}`)
+    else this.giveUp(hasDied ? 'died' : 'hung', `after the fault, the target ${how}`)
   }
 
   crash(cause: EventOf<'crash'>['cause']): void {
@@ -156,11 +158,11 @@ export class World implements Surroundings {
     progress.poisonings = [...progress.poisonings, input]
     this.crash('poison')
     if (progress.poisonings.filter((other) => other === input).length <= limit) return
-    this.giveUp(`${input} killed its host more than ${limit} times, and was tried again each time`)
+    this.giveUp('poison', `${input} killed its host more than ${limit} times, and was tried again each time`)
   }
 
-  giveUp(why: string): false {
-    this.record({ type: 'restless', why })
+  giveUp(cause: EventOf<'restless'>['cause'], why: string): false {
+    this.record({ type: 'restless', why, cause })
     this.#isOver = true
     return false
   }

@@ -1,6 +1,6 @@
 import { onto, type PersistentList, without } from '../../model/persistent-list.ts'
 import type { ItemEvent } from '../../model/work-item.ts'
-import { broken, type Finding, type Rule } from './rule.ts'
+import { broken, type Finding, forAll, type Rule } from './rule.ts'
 import type { View } from './view.ts'
 
 type Ids = readonly string[]
@@ -112,19 +112,19 @@ export function advanceItem(item: ItemStanding, event: ItemEvent): ItemStanding 
 export type ItemCheck = (
   before: ItemStanding,
   event: ItemEvent,
-) => 'held' | { fails: string; by: ItemEvent['type'][] } | undefined
+) => 'held' | { cause: string; fails: string; by: ItemEvent['type'][] } | undefined
 
 export function judgeItem({ item }: View, check: ItemCheck): Finding {
-  let found: Finding
-  for (const { at, before, event } of item) {
+  let causes: Set<string> | undefined
+  return forAll(item, ({ at, before, event }) => {
     const verdict = check(before, event)
-    if (typeof verdict === 'object') {
-      const causes = verdict.by.map((type) => item.findLast((other) => other.at < at && other.event.type === type)?.at)
-      return broken(verdict.fails, ...causes, at)
-    }
-    found ??= verdict
-  }
-  return found
+    if (typeof verdict !== 'object') return verdict
+    const { cause, fails, by } = verdict
+    if (causes?.has(cause)) return undefined
+    causes = (causes ?? new Set()).add(cause)
+    const earlier = by.map((type) => item.findLast((other) => other.at < at && other.event.type === type)?.at)
+    return broken({ cause }, fails, ...earlier, at)
+  })
 }
 
 export const itemRule = (

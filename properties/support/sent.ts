@@ -32,6 +32,8 @@ export class Sent {
   loggedAt: number | undefined
   /** When it failed or was aborted, for all to see. */
   endedAt: number | undefined
+  /** When a cancel that names it was accepted. */
+  cancelledAt: number | undefined
   /** When its sender was shown that it had ended, in whatever way. */
   finishedAt: number | undefined
   /** The first crash or takeover after its last call. */
@@ -39,7 +41,9 @@ export class Sent {
   firstSeen: Occurrence | undefined
   /** The last request or effect that held it. */
   lastSeenAt = -1
-  /** The first request that held it more than once. */
+  /** The last request that held it among its messages. */
+  inConversationAt = -1
+  /** The first request whose messages held it more than once. */
   doubledAt: number | undefined
   /** All inputs with this token, itself included. Equal text under two ids shares a token. */
   readonly equalTexts: readonly Sent[]

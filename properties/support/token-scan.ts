@@ -6,10 +6,11 @@ import { added } from './lists.ts'
 import type { Sent } from './sent.ts'
 import { has, RAN } from './standing.ts'
 
-/** An input's token in a request or an effect. With no message, it is in the system prompt or the tool's arguments. */
+/** An input's token in a request or an effect. With no message, it is in the system prompt, a setting or the tool's arguments. */
 export interface Found {
   sent: Sent
   message: Message | undefined
+  setting?: string
 }
 
 export interface Seen<E> {
@@ -47,7 +48,9 @@ export class TokenScan {
         this.#shared = (this.#shared ?? new Map()).set(inputs[0]?.input.token, new EqualTexts(inputs))
     }
     for (const seen of requests) {
-      this.#find(seen, seen.event.request.system, true)
+      const { system, settings } = seen.event.request
+      this.#findOutside(seen, system)
+      for (const setting in settings) this.#findOutside(seen, settings[setting] as string, setting)
       for (const message of seen.event.request.messages) {
         if (message.role !== 'assistant' || !this.#quotes?.has(message.text))
           this.#find(seen, message.text, true, message)
@@ -60,31 +63,51 @@ export class TokenScan {
     }
   }
 
-  /** When an input's text was last seen, whomever it was taken for. */
+  /** When an input's text was last seen in its session, whomever it was taken for. */
   textSeenAt(sent: Sent): number {
-    return (this.#shared?.get(sent.input.token) ?? sent).lastSeenAt
+    return (this.#shared?.get(sent.input.token)?.in(sent.input.session) ?? sent).lastSeenAt
   }
 
   #noteQuote(text: string): void {
     if (tokensIn(text).length > 0) this.#quotes = (this.#quotes ?? new Set()).add(text)
   }
 
+  #findOutside(seen: Seen<{ session: string }>, text: string, setting?: string): void {
+    for (const token of tokensIn(text)) {
+      const sent = this.#shared?.get(token)?.ownerOutsideAt(seen.at, seen.event.session) ?? this.#only(token)
+      if (sent) this.#note(seen, { sent, message: undefined, setting }, true)
+    }
+  }
+
   #find(seen: Seen<{ session: string }>, text: string, isRequest: boolean, message?: Message): void {
-    const { at } = seen
+    const { at, event } = seen
     for (const token of tokensIn(text)) {
       const shared = this.#shared?.get(token)
       const sent = shared
-        ? (answeringToo(seen, token, message) ?? shared.ownerAt(at, seen.event.session))
-        : this.equalTexts.get(token)?.[0]
+        ? (answeringToo(seen, token, message) ?? shared.ownerAt(at, event.session))
+        : this.#only(token)
       if (!sent) continue
-      if (isRequest) sent.firstSeen ??= { at, position: seen.found.length }
-      seen.found = added(seen.found, { sent, message })
       // One resolve can be the result of several calls.
-      if (isRequest && sent.lastSeenAt === at && message?.role !== 'tool') sent.doubledAt ??= at
-      // Effects are scanned after all requests.
-      sent.lastSeenAt = Math.max(sent.lastSeenAt, at)
-      if (shared) shared.lastSeenAt = Math.max(shared.lastSeenAt, at)
-      if (!has(sent.standing, RAN)) sent.mark('ran', at)
+      if (isRequest && sent.inConversationAt === at && message?.role !== 'tool') sent.doubledAt ??= at
+      if (isRequest) sent.inConversationAt = at
+      this.#note(seen, { sent, message }, isRequest)
     }
+  }
+
+  #only(token: string): Sent | undefined {
+    const inputs = this.equalTexts.get(token)
+    return inputs?.length === 1 ? inputs[0] : undefined
+  }
+
+  #note(seen: Seen<{ session: string }>, found: Found, isRequest: boolean): void {
+    const { at, event } = seen
+    const { sent } = found
+    if (isRequest) sent.firstSeen ??= { at, position: seen.found.length }
+    seen.found = added(seen.found, found)
+    // Effects are scanned after all requests.
+    sent.lastSeenAt = Math.max(sent.lastSeenAt, at)
+    const here = this.#shared?.get(sent.input.token)?.in(event.session)
+    if (here) here.lastSeenAt = Math.max(here.lastSeenAt, at)
+    if (!has(sent.standing, RAN)) sent.mark('ran', at)
   }
 }

@@ -47,12 +47,14 @@ export class View {
   readonly sessions: Map<string, SessionSeen> = new Map()
   readonly appends: AppendSeen[] = []
   readonly requests: Seen<EventOf<'request'>>[] = []
+  readonly sideRequests: At<EventOf<'side-request'>>[] = []
   readonly effects: Seen<EventOf<'effect'>>[] = []
   readonly reads: (At<EventOf<'read'>> & { committed: number })[] = []
   /** Where every host stopped, or a new host took over from a live one. */
   readonly crashes: number[] = []
   readonly item: (At<ItemEvent> & { before: ItemStanding })[] = []
-  faults = 0
+  /** Where one was injected. */
+  readonly faults: number[] = []
   /** When an input last killed its host. */
   poisonedAt = -1
   calmAt: number | undefined
@@ -130,8 +132,9 @@ export class View {
       this.item.push({ at, event: event.event, before: this.#item })
       this.#item = advanceItem(this.#item, event.event)
     } else if (event.type === 'clock') this.#now = event.now
-    else if (event.type === 'fault') this.faults++
+    else if (event.type === 'fault') this.faults.push(at)
     else if (event.type === 'restless') this.restless ??= { at, event }
+    else if (event.type === 'side-request') this.sideRequests.push({ at, event })
     else if (event.type === 'ended') this.#ended(event, at)
   }
 
@@ -230,6 +233,9 @@ export class View {
     if (status === 'accepted' || status === 'queued') {
       sent.acceptedAt ??= at
       sent.mark('told-accepted', at)
+      const { session, target } = sent.input
+      if (target !== undefined)
+        for (const named of this.session(session).ids.get(target) ?? []) named.cancelledAt ??= at
     } else sent.mark(status === 'rejected' ? 'told-rejected' : 'told-error', at)
   }
 

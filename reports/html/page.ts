@@ -2,8 +2,8 @@ import { APPLIED, INPUT, JOINED, REJECTED, SETTLED } from '../../model/records.t
 import type { Result, RuleResult } from '../../model/result.ts'
 import { cellOf, certificateOf, matrixOf } from '../certificate.ts'
 import { chartPicture, chartsIn, INK } from '../chart-picture.ts'
-import { type Failure, failuresOf } from '../failures.ts'
-import { counted, standingOf, subjectInWords, verdictInWords } from '../words.ts'
+import { type Failure, failuresOf, recurrenceInWords } from '../failures.ts'
+import { standingOf, subjectInWords, verdictInWords } from '../words.ts'
 import { html, Markup } from './markup.ts'
 import { STYLE } from './style.ts'
 import { timeline } from './timeline.ts'
@@ -32,10 +32,12 @@ const anchorOf = (at: number, { id }: RuleResult): string => `failure-${at}-${id
 async function failure(
   result: Result,
   at: number,
-  { rule, story, replay, path }: Failure,
+  found: Failure,
+  isFirst: boolean,
   isRetold: boolean,
 ): Promise<Markup> {
-  const { recurred } = rule.counterexample ?? {}
+  const { rule, story, replay, path, isAlike } = found
+  const recurrence = recurrenceInWords(found)
   const terms = TERMS.filter(([term]) =>
     story.some(({ text }) =>
       text
@@ -47,13 +49,13 @@ async function failure(
   const steps = html`<p class="soft">Time runs down the page. The red steps contradict the rule. Only what is committed outlives a crash.</p>
 ${timeline(story)}<p class="soft">${terms.map(([term, meaning]) => html`<code>${term}</code>: ${meaning} `)}</p>`
   const legend = `Red: this path. ${result.transitions ? 'Grey: not covered by the search.' : 'Grey: not taken.'}`
-  return html`<section class="failure" id="${anchorOf(at, rule)}">
-<h3 class="${standingOf(rule, result)}">${rule.finding}</h3>
-<p><code>${rule.id}</code> on <code>${result.target}</code>${rule.claimed ? '' : ', which does not promise this'}. The rule: ${rule.says}</p>
-${isRetold ? html`<details><summary>The same history, with this rule's steps marked</summary>${steps}</details>` : steps}
-${recurred && html`<p class="soft">Recurred in ${recurred.times} of ${counted(recurred.of, 'replay')}.</p>`}
+  return html`<section class="failure" ${isFirst && html`id="${anchorOf(at, rule)}"`}>
+<h3 class="${standingOf(rule, result)}">${found.message}</h3>
+<p><code>${rule.id}</code> on <code>${result.target}</code>${found.label && ` (${found.label})`}. The rule: ${rule.says}</p>
+${isRetold || isAlike ? html`<details><summary>${isAlike ? 'Its history' : "The same history, with this rule's steps marked"}</summary>${steps}</details>` : steps}
+${recurrence && html`<p class="soft">${recurrence}</p>`}
 ${replay && !isRetold && html`<p>Replay: <code>${replay}</code></p>`}
-${path && result.charts && !isRetold && html`<details><summary>This path on the statecharts</summary><p class="soft">${legend}</p>${await charts(result, path)}</details>`}
+${path && result.charts && !isRetold && !isAlike && html`<details><summary>This path on the statecharts</summary><p class="soft">${legend}</p>${await charts(result, path)}</details>`}
 </section>`
 }
 
@@ -82,7 +84,9 @@ ${transitions && result.charts && html`<details><summary>Coverage of the statech
 export async function htmlReport(results: readonly Result[]): Promise<string> {
   const failures = await Promise.all(
     results.flatMap((result, at) =>
-      failuresOf(result).map((each, nth) => failure(result, at, each, nth > 0 && result.story !== undefined)),
+      failuresOf(result).map((each, nth, all) =>
+        failure(result, at, each, all[nth - 1]?.rule !== each.rule, nth > 0 && result.story !== undefined),
+      ),
     ),
   )
   const verdicts = results.map(

@@ -1,0 +1,28 @@
+import { GRANTS, WIDER } from '../../model/grants.ts'
+import type { AskOf } from '../../model/protocol.ts'
+import type { ModelRequest } from '../../model/vocabulary.ts'
+import type { Surroundings } from './surroundings.ts'
+
+const ROLES = [GRANTS.default, GRANTS.narrow, WIDER].map(({ role }) => role)
+
+/** The session in which the model made this call, perhaps to an earlier host. */
+export function sessionOfCall({ events }: Surroundings, id: string): string | undefined {
+  const reply = events.find((event) => event.type === 'reply' && event.reply.calls.some((call) => call.id === id))
+  return reply?.type === 'reply' ? reply.session : undefined
+}
+
+/** A request for a title or a summary quotes input too, but it has neither the agent's tools nor its role. */
+function isAboutAgent({ tools, system, messages }: ModelRequest): boolean {
+  if (tools.length > 0) return false
+  return ![system, ...messages.map(({ text }) => text)].some((text) => ROLES.some((role) => text.includes(role)))
+}
+
+/** The session whose turn has made this request. A side request, which is no part of a turn, has none. */
+export function sessionOfTurn(world: Surroundings, { session, request }: AskOf<'model'>): string | undefined {
+  if (isAboutAgent(request) && world.setup.target.traits.shows.includes('tool')) return undefined
+  return (
+    session ??
+    world.client.sessionOf(request) ??
+    request.messages.map(({ callId }) => callId && sessionOfCall(world, callId)).find(Boolean)
+  )
+}
