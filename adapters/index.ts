@@ -20,13 +20,13 @@ const simulated = (id: string, variant: Variant): Bundled => ({
   load: () => ({ ...referenceTarget(id, variant), isBundled: true }),
 })
 
-const inProcess = (id: string, says: string, file: string, exported?: string[]): Bundled => ({
+const inProcess = (id: string, says: string, file: string, exported = ['default']): Bundled => ({
   id,
   says,
   async load(options) {
-    const { moduleTarget } = await import('../engine/targets/target.ts')
+    const { bundledTarget } = await import('../engine/targets/kinds.ts')
     const { ownModule } = await import('../engine/targets/own-files.ts')
-    const target = await moduleTarget(id, ownModule(`adapters/${file}`), exported, options)
+    const target = await bundledTarget(id, ownModule(`adapters/${file}`), exported, options)
     return id.startsWith('reference') ? withRunner(target) : target
   },
 })

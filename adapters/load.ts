@@ -1,5 +1,4 @@
 import { statSync } from 'node:fs'
-import { resolve } from 'node:path'
 import type { TargetOptions } from '../engine/targets/target.ts'
 import type { Target } from '../model/contract.ts'
 import { UsageError } from '../model/errors.ts'
@@ -17,9 +16,9 @@ export interface LoadOptions extends TargetOptions {
 async function loadBare(name: TargetName, options: TargetOptions): Promise<Target> {
   const bundled = typeof name === 'string' ? await findBundled(name) : undefined
   if (bundled) return bundled.load(options)
-  const { execTarget, moduleTarget } = await import('../engine/targets/target.ts')
+  const { execTarget, fileTarget } = await import('../engine/targets/kinds.ts')
   if (typeof name !== 'string') return execTarget(name.exec, options)
-  if (statSync(name, { throwIfNoEntry: false })?.isFile()) return moduleTarget(name, resolve(name), undefined, options)
+  if (statSync(name, { throwIfNoEntry: false })?.isFile()) return fileTarget(name, options)
   throw new UsageError(
     `there is no target "${name}". Give the path of an adapter file, or run "steerproof list targets".`,
   )

@@ -23,6 +23,7 @@ export default defineAdapter({
   traits: {
     kinds: ['prompt', 'followUp', 'steer', 'cancel'],
     steer: 'live',
+    fields: true,
     ids: false,
     offers: false,
     interrupts: false,

@@ -5,6 +5,7 @@ import { MAX_ATTEMPTS } from '../impl/session-facts.ts'
 import { filesOn } from '../impl/stores/jsonl.ts'
 import { LEASE_MS, type Medium } from '../impl/stores/log-store.ts'
 import { MemoryMedium } from '../impl/stores/memory.ts'
+import { recoverCancels } from '../impl/variants/two-appends.ts'
 import type { Host, Port, Target } from '../model/contract.ts'
 import type { Disk } from '../model/disk.ts'
 import type { Traits } from '../model/vocabulary.ts'
@@ -29,6 +30,12 @@ export const hostOf = (design: Design, medium: Medium, port: Port): Host =>
 
 /** A variant that replaces any other part has logic that a search of the charts would not see. */
 const PROVABLE_PARTS = ['says', 'breaks', 'inputChart', 'sessionChart', 'runner', 'recover']
+/** The proof models the reference's recovery. The second differs from it only for cancels, which the proof has none of. */
+const MODELLED_RECOVERIES = [reference.recover, recoverCancels]
+
+const isProvable = (variant: Partial<Variant>): boolean =>
+  Object.keys(variant).every((part) => PROVABLE_PARTS.includes(part)) &&
+  MODELLED_RECOVERIES.includes(variant.recover ?? reference.recover)
 
 /** The reference runtime, or a variant of it, in this process on a disk in memory. */
 export function referenceAgent(id: string, variant: Partial<Variant> = {}): Target {
@@ -42,7 +49,7 @@ export function referenceAgent(id: string, variant: Partial<Variant> = {}): Targ
     crashes: 'simulated',
     runtime: { name: 'steerproof reference' },
     charts: [design.sessionChart, design.inputChart],
-    provable: Object.keys(variant).every((part) => PROVABLE_PARTS.includes(part)) ? { charts: design } : undefined,
+    provable: isProvable(variant) ? { charts: design } : undefined,
     site: (from) => new MemorySite(startOn, from),
   }
 }

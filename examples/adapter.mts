@@ -29,6 +29,11 @@ class TinyAgent {
     this.messages.push(...messages)
   }
 
+  /** A steer may ask for other settings. This runtime takes its text, and keeps the grant. */
+  take(text: string, _settings?: Partial<Grant>): void {
+    this.steers.push(text)
+  }
+
   async run(): Promise<void> {
     const { model, role, tools } = this.grant
     do {
@@ -60,6 +65,7 @@ export default defineAdapter({
   traits: {
     kinds: ['prompt', 'steer'],
     steer: 'live',
+    fields: true,
     ids: false,
     offers: false,
     interrupts: false,
@@ -77,11 +83,12 @@ export default defineAdapter({
         agents.set(session, new TinyAgent(join(context.dataDir, `${session}.jsonl`), grant, context))
       },
       // Return when the runtime acknowledges the input. Do not wait for the turn.
-      send({ session, kind, text }) {
+      send({ session, kind, text, fields }) {
         const agent = agents.get(session)
         if (!agent) return rejected('no such session')
         if (agent.turn && kind === 'prompt') return rejected('busy')
-        agent.steers.push(text)
+        // Pass on all that the runtime's call has a place for. Fields that never arrive could widen nothing.
+        agent.take(text, fields)
         if (agent.turn) return queued
         agent.turn = agent.run()
         return accepted

@@ -16,7 +16,7 @@ jobs:
         with:
           node-version: 20
       - run: npm ci
-      - run: command -v strace || (sudo apt-get update && sudo apt-get install -y strace)
+      - run: command -v strace || (sudo apt-get update && sudo apt-get install -y strace iproute2)
       - uses: ./node_modules/steerproof
         with:
           target: steerproof.adapter.mts

@@ -13,6 +13,7 @@ await build({
     'cli/main',
     'engine/targets/adapter',
     'engine/targets/serve',
+    'engine/targets/user-module',
     ...ADAPTERS.map((name) => `adapters/${name}`),
   ].map((path) => `${path}.ts`),
   outdir: 'dist',

@@ -25,6 +25,8 @@ export interface Channels {
   stderr: string
   /** The start of each request to the scripted model. */
   request: string
+  /** The loader's own folder, whose files hold code and no input. */
+  cache?: string
   /** In a used process: the line after which this life's own begin. */
   firstLine: string | undefined
 }
@@ -133,6 +135,7 @@ export class Recorder {
     const path = /^(open|creat)/.test(call.name) ? textOf(call.result) : to
     if (!(call.value >= 0) || !path.startsWith('/') || path.startsWith('/dev/') || path.startsWith(this.#files.root))
       return
+    if (this.#channels.cache && path.startsWith(this.#channels.cache)) return
     if (to) {
       if (findTokens(dataOf(call).toString('latin1')).length > 0) this.outside.add(path)
     } else if (this.#earlierOutside.has(path) && !call.args.some((flags) => flags.includes('O_WRONLY')))

@@ -10,13 +10,23 @@ const CALLS = `?open ?creat openat ?openat2 write writev pwrite64 pwritev ?pwrit
   ?copy_file_range sendfile ?rename ?renameat renameat2 ?link linkat ?symlink symlinkat ?unlink unlinkat ?mkdir mkdirat
   ?rmdir ?chmod fchmod fchmodat chdir fchdir sendto sendmsg clone ?clone3 ?fork ?vfork`.split(/\s+/)
 
+/** What names the other end of a socket, or its own. */
+const CONNECTING = ['connect', 'bind', 'getsockname', 'sendto', 'sendmsg', 'sendmmsg']
+
 /**
  * The arguments before a command that strace is to follow. `-D` leaves the command as our own child, `-y` names the file
  * behind each descriptor, and `-xx` prints all text as hex, so that no path or data can look like syntax.
  */
-export const straceArguments = (output: string): string[] => [
+export const straceArguments = (output: string, { files = true, connections = false } = {}): string[] => [
   ...['-D', '-f', '--seccomp-bpf', '-q', '-y', '-xx', '-s', String(MAX_WRITE_BYTES)],
-  ...['-e', 'signal=none', '-e', `trace=${CALLS.join()}`, '-o', output],
+  ...[
+    '-e',
+    'signal=none',
+    '-e',
+    `trace=${[...(files ? CALLS : []), ...(connections ? CONNECTING : [])].join()}`,
+    '-o',
+    output,
+  ],
 ]
 
 /** Why no process can be traced here, if none can. */

@@ -8,14 +8,19 @@ import { type EngineLine, HostLine } from '../../model/lines.ts'
 import { issueInWords } from '../formats/files.ts'
 import { straceArguments } from '../storage/strace.ts'
 import { Trace } from '../storage/trace.ts'
+import { kill, killTagged, newTag, tagging } from './descendants.ts'
 import type { Cause } from './failures.ts'
 import { MOVED, type Moving } from './moving.ts'
-import { killGroup, newTracePath, watchGroup } from './scratch.ts'
+import type { Network } from './network.ts'
+import { newTracePath, watchGroup } from './scratch.ts'
+import { type Mask, maskedIn } from './secrets.ts'
 
 /** Limits on one life of a target. Past any of them it is flooding. */
 export const MAX_OUTPUT_BYTES = 32 * 2 ** 20
 export const MAX_LINES = 50_000
 const TAIL_CHARS = 1500
+/** More is kept than is shown, so that a secret is masked before it is cut. */
+const KEPT_CHARS = 64 * 1024
 const PIPES_CLOSE_MS = 2000
 
 export interface Launch {
@@ -23,6 +28,8 @@ export interface Launch {
   args: readonly string[]
   cwd: string
   env: NodeJS.ProcessEnv
+  network: Network
+  mask: Mask
 }
 
 /** Whoever has the process for its present life. */
@@ -41,7 +48,7 @@ function pipeOf(pid: number | undefined, descriptor: number): string {
   }
 }
 
-/** A target's process group, as a source of checked protocol lines. */
+/** A target's process and all that it starts, as a source of checked protocol lines. */
 export class Child {
   /** Resolves when the process is gone, with whether it was our SIGKILL that ended it. */
   readonly gone: Promise<boolean>
@@ -49,6 +56,9 @@ export class Child {
   /** Its output, as the trace names it. */
   readonly pipes: { stdout: string; stderr: string }
   readonly #process: ChildProcess
+  readonly #tag = newTag()
+  readonly #watch: { dispose(): void } | undefined
+  readonly #mask: Mask
   #listener: Listener | undefined
   /** Lines are still those of an earlier life. */
   #isMoving = false
@@ -57,13 +67,15 @@ export class Child {
   #bytes = 0
   #lines = 0
 
-  constructor({ file, args, cwd, env }: Launch, isTraced: boolean) {
-    this.trace = isTraced ? new Trace(newTracePath(), cwd) : undefined
-    const child = spawn(
-      this.trace ? 'strace' : file,
-      this.trace ? [...straceArguments(this.trace.path), file, ...args] : args,
-      { cwd, env, detached: true, stdio: ['pipe', 'pipe', 'pipe', 'pipe'] },
-    )
+  constructor({ file, args, cwd, env, network, mask }: Launch, isTraced: boolean) {
+    const tracePath = newTracePath()
+    this.trace = isTraced ? new Trace(tracePath, cwd) : undefined
+    this.#watch = network.watch?.(tracePath, () => this.#stop())
+    this.#mask = mask
+    const traced = { files: isTraced, connections: this.#watch !== undefined }
+    const tracing = traced.files || traced.connections ? ['strace', ...straceArguments(tracePath, traced)] : []
+    const [program = file, ...rest] = [...network.entering(cwd), ...tagging(this.#tag), ...tracing, file, ...args]
+    const child = spawn(program, rest, { cwd, env, detached: true, stdio: ['pipe', 'pipe', 'pipe', 'pipe'] })
     this.#process = child
     this.pipes = { stdout: pipeOf(child.pid, 1), stderr: pipeOf(child.pid, 2) }
     const unwatch = child.pid ? watchGroup(child.pid) : () => {}
@@ -74,7 +86,8 @@ export class Child {
         resolve(false)
       })
       child.once('exit', async (code, signal) => {
-        if (child.pid) killGroup(child.pid)
+        if (child.pid) kill(-child.pid)
+        killTagged(this.#tag)
         // The pipes close when the last process that shares them is dead, and its last words have been read.
         await Promise.race([closed, sleep(PIPES_CLOSE_MS, undefined, { ref: false })])
         for (const pipe of child.stdio) pipe?.destroy()
@@ -89,7 +102,7 @@ export class Child {
   }
 
   get lastOutput(): string {
-    return this.#tail.trim()
+    return this.#mask(this.#tail).slice(-TAIL_CHARS).trim()
   }
 
   /** Starts a life with its first line. */
@@ -112,14 +125,20 @@ export class Child {
   kill(): void {
     if (this.#isKilled) return
     this.#isKilled = true
-    const { pid, exitCode, signalCode } = this.#process
-    if (pid && exitCode === null && signalCode === null) killGroup(pid)
+    this.#stop()
   }
 
   async dispose(): Promise<void> {
     this.kill()
     await this.gone
+    this.#watch?.dispose()
     this.trace?.dispose()
+  }
+
+  /** Those that have left its group follow when it has exited. */
+  #stop(): void {
+    const { pid, exitCode, signalCode } = this.#process
+    if (pid && exitCode === null && signalCode === null) kill(-pid)
   }
 
   #fail(what: string, cause?: Cause): void {
@@ -127,7 +146,7 @@ export class Child {
   }
 
   #remember(text: string): void {
-    this.#tail = (this.#tail + text.slice(-TAIL_CHARS)).slice(-TAIL_CHARS)
+    this.#tail = (this.#tail + text.slice(-KEPT_CHARS)).slice(-KEPT_CHARS)
   }
 
   #listen(stdout: Readable, stderr: Readable): void {
@@ -146,7 +165,7 @@ export class Child {
         this.#remember(`${text}\n`)
         this.#fail(line)
       } else if (this.#isMoving) this.#isMoving = text !== MOVED
-      else this.#listener?.hear(line)
+      else this.#listener?.hear(maskedIn(line, this.#mask))
     })
   }
 }

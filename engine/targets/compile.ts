@@ -1,76 +1,36 @@
-import { readFile } from 'node:fs/promises'
-import { dirname, isAbsolute } from 'node:path'
+import { readFile, writeFile } from 'node:fs/promises'
+import { isAbsolute } from 'node:path'
 import { pathToFileURL } from 'node:url'
-import { type BuildFailure, build, type Loader, type Plugin, transform } from 'esbuild'
-import { messageOf, UsageError } from '../../model/errors.ts'
-import { ownModule, packageRoot } from './own-files.ts'
+import type { Plugin } from 'esbuild'
+import { isCheckout, packageRoot } from './own-files.ts'
 
-const TYPESCRIPT = /\.[cm]?tsx?$/
-
-/** Takes in the adapter and the TypeScript that it imports. All other code is loaded by Node, from where it is. */
-const inPlace = (adapter: string): Plugin => ({
+/** Takes in our own source. All other code is loaded by Node, from where it is. */
+const inPlace: Plugin = {
   name: 'in-place',
   setup(plugin) {
-    plugin.onResolve({ filter: /./ }, async ({ path, kind, importer, resolveDir, pluginData }) => {
+    plugin.onResolve({ filter: /^[^./]/ }, async ({ path, kind, resolveDir, pluginData }) => {
       if (pluginData) return undefined
-      const wanted = path === 'steerproof' ? ownModule('engine/targets/adapter') : path
-      const found = await plugin.resolve(wanted, { kind, importer, resolveDir, pluginData: true })
-      if (found.errors.length > 0) return kind === 'import-statement' ? found : { external: true }
-      if (path === adapter || !isAbsolute(found.path) || TYPESCRIPT.test(found.path) || found.path.endsWith('.json')) {
-        return { path: found.path, external: found.external }
-      }
-      return { path: kind === 'require-call' ? found.path : pathToFileURL(found.path).href, external: true }
+      const found = await plugin.resolve(path, { kind, resolveDir, pluginData: true })
+      return { path: isAbsolute(found.path) ? pathToFileURL(found.path).href : path, external: true }
     })
-    plugin.onLoad({ filter: /\.[cm]?[jt]sx?$/ }, async ({ path }) => {
-      const [file, folder, url] = [path, dirname(path), pathToFileURL(path).href].map((text) =>
-        JSON.stringify(text),
-      ) as [string, string, string]
-      const define = {
-        'import.meta.url': url,
-        'import.meta.filename': file,
-        'import.meta.dirname': folder,
-        __filename: file,
-        __dirname: folder,
-      }
-      // Our own classes are built with assigned fields, as tsconfig.json says, which is much faster in base classes.
-      const tsconfigRaw = { compilerOptions: { useDefineForClassFields: !path.startsWith(packageRoot) } }
-      const loader: Loader = path.endsWith('x') ? 'tsx' : 'ts'
-      return {
-        contents: (
-          await transform(await readFile(path, 'utf8'), {
-            loader,
-            define,
-            sourcefile: path,
-            target: 'node20',
-            tsconfigRaw,
-          })
-        ).code,
-      }
-    })
+    plugin.onLoad({ filter: /own-files\.ts$/ }, async ({ path }) => ({
+      contents: (await readFile(path, 'utf8')).replaceAll('import.meta.url', JSON.stringify(pathToFileURL(path).href)),
+      loader: 'ts',
+    }))
   },
-})
+}
 
 /**
- * Writes `contents`, with the TypeScript that it imports, as a module that plain Node can run. A check starts an adapter
- * hundreds of times, and a loader that compiles at each start would take about as long as the runtime itself.
+ * Writes a module that plain Node can run. `contentsOf` gets what makes a specifier of one of our files. In a checkout
+ * those are TypeScript, and a loader that compiles at each start would take longer than a small runtime does.
  */
-export async function compile(contents: string, adapter: string, outfile: string): Promise<void> {
-  const text = JSON.stringify
-  await build({
-    stdin: { contents, resolveDir: dirname(adapter) },
-    banner: { js: `const require = (await import('node:module')).createRequire(${text(adapter)})` },
-    outfile,
-    bundle: true,
-    format: 'esm',
-    platform: 'node',
-    conditions: [],
-    logLevel: 'silent',
-    plugins: [inPlace(adapter)],
-  }).catch((error: BuildFailure) => {
-    const [first] = error.errors ?? []
-    const place = first?.location ? `${first.location.file}, line ${first.location.line}` : adapter
-    throw new UsageError(
-      `${place}: ${first?.text ?? messageOf(error)}. Fix the adapter, and run "steerproof doctor" on it.`,
-    )
-  })
+export async function writeEntry(
+  outfile: string,
+  contentsOf: (specifier: (path: string) => string) => string,
+): Promise<void> {
+  const contents = contentsOf((path) => JSON.stringify(isCheckout ? path : pathToFileURL(path).href))
+  if (!isCheckout) return writeFile(outfile, contents)
+  const { build } = await import('esbuild')
+  const stdin = { contents, resolveDir: packageRoot }
+  await build({ stdin, outfile, bundle: true, format: 'esm', platform: 'node', conditions: [], plugins: [inPlace] })
 }

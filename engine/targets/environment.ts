@@ -15,13 +15,15 @@ export const foldersIn = (site: string): Record<string, string> => ({
   TMPDIR: join(site, 'tmp'),
 })
 
-/** A home of its own, no keys, and a proxy that refuses all but loopback for clients that heed one. */
+/** A home of its own, no keys, and with `proxyUrl`, a proxy that refuses all but loopback for clients that heed one. */
 export function environmentIn(
   site: string,
-  proxyUrl: string,
+  proxyUrl: string | undefined,
   passed: Readonly<Record<string, string>>,
 ): NodeJS.ProcessEnv {
-  const proxy = { HTTP_PROXY: proxyUrl, HTTPS_PROXY: proxyUrl, ALL_PROXY: proxyUrl, NO_PROXY: '127.0.0.1,localhost' }
+  const proxy = proxyUrl
+    ? { HTTP_PROXY: proxyUrl, HTTPS_PROXY: proxyUrl, ALL_PROXY: proxyUrl, NO_PROXY: '127.0.0.1,localhost' }
+    : {}
   return {
     ...Object.fromEntries(ALLOWED.map((name) => [name, process.env[name]])),
     ...Object.fromEntries(

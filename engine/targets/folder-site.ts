@@ -10,15 +10,18 @@ import { readFolder, writeFolder } from '../storage/folders.ts'
 import { Recorder } from '../storage/recorder.ts'
 import { Child, type Launch } from './child.ts'
 import { foldersIn, NEW_SITE } from './environment.ts'
+import { strayFailure } from './failures.ts'
 import type { Loopback } from './loopback/server.ts'
 import { MOVED } from './moving.ts'
+import type { Network } from './network.ts'
 import { ProcessHost, type ProcessOptions } from './process-host.ts'
 import type { ProcessPool } from './process-pool.ts'
-import { newSitePath, removeFolder } from './scratch.ts'
+import { cachePath, fullScratch, newSitePath, removeFolder } from './scratch.ts'
 
 export interface SiteOptions extends ProcessOptions {
   launchAt(folder: string): Launch
   server: Loopback
+  network: Network
   isTraced: boolean
   pool?: ProcessPool | undefined
 }
@@ -107,8 +110,10 @@ export class FolderSite implements Site {
 
   async dispose(): Promise<void> {
     for (const host of this.#hosts) host.kill()
+    const noRoom = fullScratch()
     await this.#ready.then(() => this.#clear(false)).finally(() => removeFolder(this.#folder))
-    const failure = this.#hosts.find((host) => host.failure)?.failure
+    const failure =
+      noRoom ?? strayFailure(this.#options, this.#options.network) ?? this.#hosts.find((host) => host.failure)?.failure
     if (failure) throw failure
     if (this.untraced && this.#reliesOnTrace) throw new UnsoundImages(this.untraced)
   }
@@ -121,7 +126,7 @@ export class FolderSite implements Site {
     // The adapter's notes stand for a client's memory, which is not under test.
     const isNote = !change.file.includes('/')
     port.changed?.({
-      change: { ...change, file: portableName(change.file) },
+      change: { ...change, file: this.#options.mask(portableName(change.file)) },
       write,
       fullAt: isNote ? undefined : fullAt,
       torn: torn && !isNote ? () => this.#snapshotOf(torn()) : undefined,
@@ -141,7 +146,7 @@ export class FolderSite implements Site {
     if (!used) pool?.add(child, this.#folder)
     this.isReused ||= used !== undefined
     life.child = child
-    const channels = { ...child.pipes, request: route.request, firstLine: used && MOVED }
+    const channels = { ...child.pipes, request: route.request, cache: cachePath(), firstLine: used && MOVED }
     life.recorder = child.trace && new Recorder(child.trace, this.#files, channels, this.#outside)
     const start = { type: 'start', protocol: PROTOCOL_VERSION, ...route.urls, defaults: GRANTS.default, now } as const
     const moved = used && { cwd: launch.cwd, env: foldersIn(this.#folder) }
@@ -193,14 +198,14 @@ export class FolderSite implements Site {
       hasSameBytes(entriesOf(rebuilt).get(path), entriesOf(real).get(path))
     const differing = [...differences(rebuilt, real, () => true)].find((path) => !isExcused(path))
     if (differing && this.#lives.length === 0)
-      this.untraced ??= `it changed ${differing} in a way that no system call shows, such as through mmap`
+      this.untraced ??= `it changed ${this.#options.mask(differing)} in a way that no system call shows, such as through mmap`
     return real
   }
 
   async #release({ child, recorder, isSpared, closeRoute }: Life): Promise<void> {
     const { pool } = this.#options
     closeRoute()
-    this.untraced ??= recorder?.problem
+    this.untraced ??= recorder?.problem && this.#options.mask(recorder.problem)
     for (const path of recorder?.outside ?? []) this.#outside.add(path)
     if (recorder?.hasStrayed) pool?.noteStray()
     if (child && !(isSpared && pool?.keep(child, recorder))) await child.dispose()

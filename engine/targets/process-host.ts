@@ -1,4 +1,4 @@
-import type { Gates, Host, Port } from '../../model/contract.ts'
+import type { Gates, Host, Port, ProviderStore } from '../../model/contract.ts'
 import type { TargetError } from '../../model/errors.ts'
 import type { EngineLine, HostLine } from '../../model/lines.ts'
 import type { Ask, Command } from '../../model/protocol.ts'
@@ -9,6 +9,8 @@ import { MAX_CHANGES, MAX_TRACE_BYTES, type Recorder } from '../storage/recorder
 import type { Child, Listener } from './child.ts'
 import { type Cause, hostFailure, type Naming, targetFailure } from './failures.ts'
 import { Inbox } from './inbox.ts'
+import type { Caller } from './loopback/server.ts'
+import { type Mask, maskedIn } from './secrets.ts'
 
 /** How long a call may go unanswered while its session waits at a gate. Some runtimes answer only at a turn's end. */
 const RECEIPT_GRACE_MS = 1500
@@ -22,6 +24,7 @@ const TRACE_POLL_MS = 250
 export interface ProcessOptions extends Naming {
   timeoutMs: number
   lockstep: boolean
+  mask: Mask
 }
 
 /** What a host needs of its site. */
@@ -34,7 +37,7 @@ export interface Home {
 }
 
 /** One life of a target in another process. */
-export class ProcessHost implements Host, Listener {
+export class ProcessHost implements Host, Listener, Caller {
   /** A failure that `quiet` has not thrown yet. */
   failure: TargetError | undefined
   readonly #port: Port
@@ -98,8 +101,9 @@ export class ProcessHost implements Host, Listener {
     limitFiles(this.#child?.trace?.livePids ?? [], bytes)
   }
 
-  fail(what: string, cause?: Cause): void {
+  fail(said: string, cause?: Cause): void {
     if (this.#state === 'failed') return
+    const what = this.#options.mask(said)
     const output = this.#child?.lastOutput ?? ''
     this.failure = cause
       ? hostFailure(this.#options, what, output, this.#home.folder, cause)
@@ -107,15 +111,14 @@ export class ProcessHost implements Host, Listener {
     this.#end('failed', false)
   }
 
-  /** Passes on an ask that came over HTTP. */
-  relay: Port['ask'] = (ask, then) => {
-    this.#inbox.arrive('request', () => this.#passOn(ask, then as never, false))
-    this.#wake()
+  get stored(): ProviderStore {
+    return this.#port.stored as ProviderStore
   }
 
-  /** An HTTP request has come that asks nothing of the engine. */
-  skip(): void {
-    this.#inbox.arrive('request')
+  arrive(deliver?: (ask: Port['ask']) => void, isUrgent = false): void {
+    const ask: Port['ask'] = (asked, then) => this.#passOn(maskedIn(asked, this.#options.mask), then as never, false)
+    this.#isUrgent ||= isUrgent && deliver !== undefined
+    this.#inbox.arrive('request', deliver && (() => deliver(ask)))
     this.#wake()
   }
 

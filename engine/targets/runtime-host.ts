@@ -1,6 +1,7 @@
 import type { Port } from '../../model/contract.ts'
-import { messageOf } from '../../model/errors.ts'
+import { messageOf, traceOf } from '../../model/errors.ts'
 import type { Command } from '../../model/protocol.ts'
+import type { Input, Receipt, Traits } from '../../model/vocabulary.ts'
 import type { Runtime } from './adapter.ts'
 
 const METHODS = ['open', 'send', 'idle', 'recover', 'read', 'tick', 'run'] as const
@@ -9,10 +10,12 @@ const METHODS = ['open', 'send', 'idle', 'recover', 'read', 'tick', 'run'] as co
 export class RuntimeHost {
   readonly #runtime: Runtime
   readonly #port: Port
+  readonly #takesFields: boolean
   readonly #opened = new Set<string>()
+  #hasDroppedFields = false
   readonly #sending = new Set<{ session: string; done: Promise<void> }>()
 
-  constructor(runtime: Runtime, port: Port) {
+  constructor(runtime: Runtime, port: Port, traits: Traits) {
     const missing = METHODS.slice(0, 3).find((name) => typeof runtime[name] !== 'function')
     if (missing) throw new Error(`"start" returned no "${missing}" method`)
     // A misspelt `recover` would never be called, and the runtime would get the blame.
@@ -21,6 +24,7 @@ export class RuntimeHost {
     if (unknown) throw new Error(`"start" returned "${unknown}", which is none of ${METHODS.join(', ')}`)
     this.#runtime = runtime
     this.#port = port
+    this.#takesFields = traits.fields === true
   }
 
   /** Resolves when the next command may follow. A send does not hold that up, or no two calls could overlap. */
@@ -40,6 +44,8 @@ export class RuntimeHost {
   async settle(session: string): Promise<void> {
     const sends = [...this.#sending].filter((send) => send.session === session || !this.#opened.has(send.session))
     await Promise.all(sends.map(({ done }) => done))
+    if (this.#hasDroppedFields)
+      throw new Error('its traits have "fields", and "send" never read "input.fields". Pass them on')
     await this.#runtime.idle(session)
   }
 
@@ -47,10 +53,27 @@ export class RuntimeHost {
     if (this.#runtime.read) this.#port.tell({ type: 'log', session, by, records: await this.#runtime.read(session) })
   }
 
+  /** A steer whose fields the adapter drops could widen nothing, and the rule on that would hold for no reason. */
+  async #handOver(input: Input, via: 'offer' | undefined): Promise<Receipt> {
+    const { fields } = input
+    if (!fields || !this.#takesFields) return this.#runtime.send(input, via)
+    let isRead = false
+    const watched = {
+      ...input,
+      get fields(): Input['fields'] {
+        isRead = true
+        return fields
+      },
+    }
+    const receipt = await this.#runtime.send(watched, via)
+    this.#hasDroppedFields ||= !isRead && receipt.status !== 'rejected'
+    return receipt
+  }
+
   #send({ call, input, via }: Extract<Command, { type: 'send' }>): void {
-    const done = (async () => this.#runtime.send(input, via))()
+    const done = this.#handOver(input, via)
       .then((receipt) => this.#port.tell({ type: 'receipt', call, receipt }))
-      .catch((error) => this.#port.tell({ type: 'error', call, message: messageOf(error) }))
+      .catch((error) => this.#port.tell({ type: 'error', call, message: messageOf(error), stack: traceOf(error) }))
       .finally(() => this.#sending.delete(send))
     const send = { session: input.session, done }
     this.#sending.add(send)

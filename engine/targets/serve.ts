@@ -1,7 +1,7 @@
 import { readSync } from 'node:fs'
 import { createInterface } from 'node:readline'
 import type { Host, Port } from '../../model/contract.ts'
-import { messageOf } from '../../model/errors.ts'
+import { traceOf } from '../../model/errors.ts'
 import type { EngineLine, HostLine } from '../../model/lines.ts'
 import type { Answers, Ask } from '../../model/protocol.ts'
 import type { Adapter, Packages } from './adapter.ts'
@@ -61,7 +61,7 @@ class Life implements Port {
     this.#waiting.delete(id)
   }
 
-  breakDown = (error: unknown): void => this.tell({ type: 'broke', message: messageOf(error) })
+  breakDown = (error: unknown): void => this.tell({ type: 'broke', message: traceOf(error) })
 
   end(): void {
     this.#say = undefined
@@ -92,7 +92,7 @@ async function handle(
     Object.assign(process.env, adapter.env)
     if (line.type === 'start') {
       const started = await adapter.start(contextFor(line, life, packages))
-      life.host = 'command' in started ? started : new RuntimeHost(started, life)
+      life.host = 'command' in started ? started : new RuntimeHost(started, life, adapter.traits)
     } else {
       const [installed] = needed.map((name) => packages.find(name).version)
       life.tell({ ...adapter, type: 'description', version: installed ?? (adapter.version as string | undefined) })

@@ -2,15 +2,19 @@ import { spawn } from 'node:child_process'
 import { setTimeout as sleep } from 'node:timers/promises'
 import { fileURLToPath } from 'node:url'
 import { writeFolder } from '../../engine/storage/folders.ts'
+import { kill } from '../../engine/targets/descendants.ts'
 import { environmentIn, NEW_SITE } from '../../engine/targets/environment.ts'
 import { loopback } from '../../engine/targets/loopback/server.ts'
+import { networkFor } from '../../engine/targets/network.ts'
 import type { Program } from '../../engine/targets/programs.ts'
-import { killGroup, newSitePath, watchGroup } from '../../engine/targets/scratch.ts'
+import { newSitePath, watchGroup } from '../../engine/targets/scratch.ts'
+import type { Port } from '../../model/contract.ts'
 import type { ModelRequest } from '../../model/vocabulary.ts'
 
 // These scripts confirm findings with no adapter, engine or rule. They share only the loopback model and a scratch home.
 
-const server = await loopback()
+// They run under scripts/offline, where the machine's own network has only loopback.
+const server = loopback((await networkFor(true, undefined)).socket)
 export const home: string = newSitePath()
 writeFolder(home, NEW_SITE)
 export const requests: ModelRequest[] = []
@@ -19,18 +23,21 @@ export const requests: ModelRequest[] = []
 export const model: { beforeReply?: (() => void) | undefined } = {}
 
 /** The model says "Done." at once. The last message can ask it to HANG, to WAIT, or to CALL a tool. */
+const answerAsk: Port['ask'] = (ask, answer) => {
+  if (ask.type !== 'model') return
+  requests.push(ask.request)
+  const last = ask.request.messages.at(-1)?.text ?? ''
+  model.beforeReply?.()
+  const calls = last.includes('CALL') ? [{ id: 'call_1', name: 'lookup', args: '{}' }] : []
+  if (!last.includes('HANG')) setTimeout(answer, last.includes('WAIT') ? 2000 : 0, { text: 'Done.', calls } as never)
+}
+const stored = new Map<string, unknown>()
+
 export const { urls } = server.route(home, () => ({
+  stored,
+  arrive: (deliver) => deliver?.(answerAsk),
   fail(what) {
     throw new Error(what)
-  },
-  skip() {},
-  relay(ask, answer) {
-    if (ask.type !== 'model') return
-    requests.push(ask.request)
-    const last = ask.request.messages.at(-1)?.text ?? ''
-    model.beforeReply?.()
-    const calls = last.includes('CALL') ? [{ id: 'call_1', name: 'lookup', args: '{}' }] : []
-    if (!last.includes('HANG')) setTimeout(answer, last.includes('WAIT') ? 2000 : 0, { text: 'Done.', calls } as never)
   },
 }))
 
@@ -52,7 +59,7 @@ export function start(
   const closed = new Promise((resolve) => program.once('close', resolve))
   return Object.assign(program, {
     crash() {
-      killGroup(program.pid as number)
+      kill(-(program.pid as number))
       return closed
     },
   })

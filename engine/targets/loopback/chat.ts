@@ -1,8 +1,20 @@
+import { randomUUID } from 'node:crypto'
 import * as z from 'zod'
 import type { ModelReply } from '../../../model/vocabulary.ts'
-import { type Dialect, requestOf, Text } from './dialect.ts'
+import { type Dialect, type Limits, limitsOf, requestOf, type Stream, Text } from './dialect.ts'
 
-const Body = z.object({
+const Named = z.looseObject({ name: z.string() })
+const Tool = z
+  .looseObject({ type: z.string(), function: Named.optional(), custom: Named.optional() })
+  .transform(({ function: own, custom, ...rest }) => ({ name: rest.type, ...rest, ...(own ?? custom) }))
+
+const Choice = z.union([
+  z.string(),
+  z.object({ allowed_tools: z.object({ mode: z.string(), tools: z.array(Tool) }) }),
+  Tool.transform((forced) => ({ forced })),
+])
+
+const Body = z.looseObject({
   model: z.string(),
   messages: z.array(
     z.object({
@@ -14,8 +26,21 @@ const Body = z.object({
         .nullish(),
     }),
   ),
-  tools: z.array(z.object({ type: z.string(), function: z.object({ name: z.string() }).optional() })).nullish(),
+  tools: z.array(Tool).nullish(),
+  tool_choice: Choice.nullish(),
+  parallel_tool_calls: z.boolean().nullish(),
 })
+
+function limitsIn(choice: z.infer<typeof Choice>, isSerial: boolean): Limits {
+  if (typeof choice === 'string') return limitsOf(choice, undefined, isSerial)
+  if ('forced' in choice) return limitsOf('required', [choice.forced.name], true)
+  const { mode, tools } = choice.allowed_tools
+  return limitsOf(
+    mode,
+    tools.map(({ name }) => name),
+    isSerial,
+  )
+}
 
 const usage = { prompt_tokens: 1, completion_tokens: 1, total_tokens: 2 }
 const finishOf = ({ calls }: ModelReply): string => (calls.length > 0 ? 'tool_calls' : 'stop')
@@ -31,31 +56,29 @@ function messageOf({ text, calls }: ModelReply): object {
 }
 
 /** OpenAI chat completions. */
-export const chat: Dialect = {
-  read(body) {
-    const { model, messages, tools } = Body.parse(body)
-    const all = messages.map(({ role, content, tool_call_id, tool_calls }) => ({
-      role,
-      text: content,
-      callId: tool_call_id ?? undefined,
-      calls: tool_calls?.map(({ id, function: call }) => ({ id, name: call.name, args: call.arguments })),
-    }))
-    return requestOf(model, '', all, tools?.map((tool) => tool.function?.name ?? tool.type) ?? [])
-  },
-  whole: (reply, model, id) => ({
-    id,
-    object: 'chat.completion',
-    created: 0,
-    model,
-    choices: [{ index: 0, message: messageOf(reply), finish_reason: finishOf(reply) }],
-    usage,
-  }),
-  stream(reply, model, id) {
-    const chunk = { id, object: 'chat.completion.chunk', created: 0, model }
-    return [
-      { ...chunk, choices: [{ index: 0, delta: messageOf(reply), finish_reason: null }] },
-      { ...chunk, choices: [{ index: 0, delta: {}, finish_reason: finishOf(reply) }], usage },
-      '[DONE]',
-    ]
-  },
+export const chat: Dialect = (body) => {
+  const { model, messages: sent, tools, tool_choice, parallel_tool_calls, ...others } = Body.parse(body)
+  const messages = sent.map(({ role, content, tool_call_id, tool_calls }) => ({
+    role,
+    text: content,
+    callId: tool_call_id ?? undefined,
+    calls: tool_calls?.map(({ id, function: call }) => ({ id, name: call.name, args: call.arguments })),
+  }))
+  const limits = limitsIn(tool_choice ?? 'auto', parallel_tool_calls === false)
+  const head = { id: `chatcmpl-${randomUUID()}`, created: 0, model }
+  const chunk = { ...head, object: 'chat.completion.chunk' }
+  const stream = (reply: ModelReply): Stream => ({
+    events: [{ ...chunk, choices: [{ index: 0, delta: messageOf(reply), finish_reason: null }] }],
+    ending: [{ ...chunk, choices: [{ index: 0, delta: {}, finish_reason: finishOf(reply) }], usage }, '[DONE]'],
+  })
+  return {
+    request: requestOf({ model, messages, tools: tools ?? [], limits, others }),
+    stream: others.stream ? stream : undefined,
+    whole: (reply) => ({
+      ...head,
+      object: 'chat.completion',
+      choices: [{ index: 0, message: messageOf(reply), finish_reason: finishOf(reply) }],
+      usage,
+    }),
+  }
 }

@@ -5,25 +5,40 @@ import { TOOL_PARAMETERS } from '../adapter.ts'
 
 const Request = z.object({
   id: z.union([z.string(), z.number()]).optional(),
-  method: z.string(),
+  method: z.string().optional(),
   params: z
     .object({
       protocolVersion: z.string().optional(),
       name: z.string().default(''),
-      arguments: z.object({ note: z.string() }).optional(),
+      arguments: z.looseObject({ note: z.string().optional() }).optional(),
     })
     .prefault({}),
 })
 
-/** The engine's tools as an MCP server with no sessions. A notification gets no answer. */
+/** Newest first. A client that asks for another is told the newest, and decides. */
+const VERSIONS = ['2025-11-25', '2025-06-18', '2025-03-26', '2024-11-05']
+
+const requestsIn = (body: unknown): z.infer<typeof Request>[] => z.array(Request).parse([body].flat())
+
+export const callsTool = (body: unknown): boolean => requestsIn(body).some(({ method }) => method === 'tools/call')
+
+/** The engine's tools as an MCP server with no sessions. Each tool is asked for before this returns. */
 export async function answerMcp(body: unknown, ask: Port['ask']): Promise<object | undefined> {
-  const { id, method, params } = Request.parse(body)
-  if (id === undefined) return undefined
+  const answers = (await Promise.all(requestsIn(body).map((request) => answerOne(request, ask)))).filter(Boolean)
+  return Array.isArray(body) && answers.length > 0 ? answers : answers[0]
+}
+
+/** A notification or a response gets no answer. */
+async function answerOne(
+  { id, method, params }: z.infer<typeof Request>,
+  ask: Port['ask'],
+): Promise<object | undefined> {
+  if (id === undefined || method === undefined) return undefined
   const result = (value: object): object => ({ jsonrpc: '2.0', id, result: value })
   if (method === 'ping') return result({})
   if (method === 'initialize') {
     return result({
-      protocolVersion: params.protocolVersion,
+      protocolVersion: VERSIONS.find((version) => version === params.protocolVersion) ?? VERSIONS[0],
       capabilities: { tools: {} },
       serverInfo: { name: 'steerproof', version: '1' },
     })

@@ -1,32 +1,34 @@
 import { randomUUID } from 'node:crypto'
-import { once } from 'node:events'
 import { createServer, type IncomingMessage, type ServerResponse } from 'node:http'
-import type { AddressInfo } from 'node:net'
-import getStream from 'get-stream'
+import type { AddressInfo, Server } from 'node:net'
 import { ZodError } from 'zod'
-import type { Port } from '../../../model/contract.ts'
+import type { Port, ProviderStore } from '../../../model/contract.ts'
 import { messageOf } from '../../../model/errors.ts'
 import { issueInWords } from '../../formats/files.ts'
 import { chat } from './chat.ts'
-import type { Dialect } from './dialect.ts'
-import { answerMcp } from './mcp.ts'
+import { type Dialect, ProviderError } from './dialect.ts'
+import { gemini } from './gemini.ts'
+import { readBody, refuse, sendJson, sendReply } from './http.ts'
+import { LOOKUPS } from './lookups.ts'
+import { answerMcp, callsTool } from './mcp.ts'
 import { messages } from './messages.ts'
 import { responses } from './responses.ts'
 
-export const MAX_BODY_BYTES = 16 * 2 ** 20
 export const MAX_REQUESTS = 5000
 
 const DIALECTS: [RegExp, Dialect][] = [
   [/\/chat\/completions$/, chat],
   [/\/responses$/, responses],
   [/\/messages$/, messages],
+  [/\/models\/[^/]+:(streamG|g)enerateContent$/, gemini],
 ]
+const ROUTE_KEY = /^\/([\da-f-]{36})(\/.*)?$/
 
 /** The host that a route belongs to. */
 export interface Caller {
-  relay: Port['ask']
-  /** Called for each POST that is not relayed. */
-  skip(): void
+  stored: ProviderStore
+  /** Called once for each POST. `deliver` is called when all that the host did before it has been passed on. */
+  arrive(deliver?: (ask: Port['ask']) => void, isUrgent?: boolean): void
   fail(what: string): void
 }
 
@@ -50,81 +52,107 @@ export interface Loopback {
   }
 }
 
-function sendJson(response: ServerResponse, status: number, body: object): void {
-  response.writeHead(status, { 'content-type': 'application/json' }).end(JSON.stringify(body))
+/** Answers one request. With `isInTurn`, that must wait for what the host did before. */
+interface Handler {
+  isInTurn: boolean
+  isUrgent?: boolean
+  run(ask: Port['ask']): void
 }
 
-/** Clients retry a status of 500 after seconds of back-off, and give up on 400 at once. */
-const refuse = (response: ServerResponse, message: string, status = 400): void =>
-  sendJson(response, status, { type: 'error', error: { type: 'invalid_request_error', message } })
+function handlerFor(method: string, url: URL, body: unknown, stored: ProviderStore, response: ServerResponse): Handler {
+  const { pathname } = url
+  const now = (run: () => unknown): Handler => ({ isInTurn: false, run })
+  const lookup = LOOKUPS.find((each) => each.method === method && each.path.test(pathname))
+  if (lookup) {
+    const run = (): void =>
+      sendJson(response, 200, lookup.answer({ id: lookup.path.exec(pathname)?.[1] ?? '', url, body, stored }))
+    return { isInTurn: lookup.changesState === true, isUrgent: true, run }
+  }
+  const dialect = DIALECTS.find(([ending]) => ending.test(pathname))?.[1]
+  const isMcp = pathname.endsWith('/mcp')
+  if (!dialect && !isMcp) throw new Error('it has no such endpoint')
+  // A client that tries for a WebSocket or an event stream goes on without.
+  if (method !== 'POST') return now(() => refuse(response, 'use POST', 405))
+  if (dialect) {
+    function run(ask: Port['ask']): void {
+      const exchange = (dialect as Dialect)(body, url, stored)
+      ask({ type: 'model', request: exchange.request }, (reply) => sendReply(response, exchange, reply))
+    }
+    return { isInTurn: true, run }
+  }
+  return {
+    isInTurn: callsTool(body),
+    run: (ask) =>
+      answerMcp(body, ask).then((answer) => (answer ? sendJson(response, 200, answer) : response.writeHead(202).end())),
+  }
+}
 
-function answerModel(dialect: Dialect, body: { stream?: boolean }, relay: Port['ask'], response: ServerResponse): void {
-  const request = dialect.read(body)
-  relay({ type: 'model', request }, (reply) => {
-    const id = `resp_${randomUUID()}`
-    const isCut = reply.error !== undefined && reply.text !== '' && body.stream
-    if (reply.error !== undefined && !isCut) return refuse(response, reply.error)
-    if (!body.stream) return sendJson(response, 200, dialect.whole(reply, request.model, id))
-    const events = dialect.stream(reply, request.model, id).map((event) => {
-      if (typeof event === 'string') return `data: ${event}\n\n`
-      return `${'type' in event ? `event: ${event.type}\n` : ''}data: ${JSON.stringify(event)}\n\n`
-    })
-    response.writeHead(200, { 'content-type': 'text/event-stream' })
-    // The last two events of each dialect say that the reply is whole.
-    if (isCut) response.write(events.slice(0, -2).join(''), () => response.destroy())
-    else response.end(events.join(''))
-  })
+function causeOf(error: unknown): string {
+  if (error instanceof ZodError) return issueInWords(error)
+  // The parser's message quotes a piece of the body, which may be a piece of a secret.
+  return error instanceof SyntaxError ? 'its body is not JSON' : messageOf(error)
 }
 
 async function serve(
   route: Route,
-  relay: Port['ask'],
+  url: URL,
   path: string,
   request: IncomingMessage,
   response: ServerResponse,
 ): Promise<void> {
-  const dialect = DIALECTS.find(([ending]) => ending.test(path))?.[1]
-  if (!dialect && !path.endsWith('/mcp')) return refuse(response, 'no such path', 404)
-  if (request.method !== 'POST') return refuse(response, 'use POST', 405)
-  if (++route.requests > MAX_REQUESTS) throw new Error(`more than ${MAX_REQUESTS} requests between a start and a crash`)
-  const body = JSON.parse(
-    (await getStream(request, { maxBuffer: MAX_BODY_BYTES })).replaceAll(route.folder, '<scratch>'),
-  )
-  if (dialect) return answerModel(dialect, body, relay, response)
-  const answer = await answerMcp(body, relay)
-  if (answer) sendJson(response, 200, answer)
-  else response.writeHead(202).end()
+  const caller = route.caller()
+  const { method = 'GET' } = request
+  function giveUp(error: unknown): void {
+    // A request that a kill cuts off is nobody's mistake.
+    if ((error as NodeJS.ErrnoException).code === 'ECONNRESET') return
+    if (error instanceof ProviderError) refuse(response, error.message, error.status, error.code)
+    else {
+      caller.fail(`sent ${method} ${path}, which the scripted model cannot serve: ${causeOf(error)}`)
+      refuse(response, causeOf(error))
+    }
+  }
+  let handler: Handler | undefined
+  function run(ask: Port['ask']): void {
+    try {
+      handler?.run(ask)
+    } catch (error) {
+      giveUp(error)
+    }
+  }
+  try {
+    if (++route.requests > MAX_REQUESTS)
+      throw new Error(`more than ${MAX_REQUESTS} requests between a start and a crash`)
+    const text = (await readBody(request)).replaceAll(route.folder, '<scratch>')
+    handler = handlerFor(method, url, JSON.parse(text || '{}'), caller.stored, response)
+  } catch (error) {
+    giveUp(error)
+  }
+  if (method === 'POST') caller.arrive(handler?.isInTurn ? run : undefined, handler?.isUrgent)
+  if (!handler?.isInTurn) run(() => {})
 }
 
-async function listen(): Promise<Loopback> {
+/** The scripted model and the tools for one target, behind a socket on its loopback. Each life gets a path of its own. */
+export function loopback(socket: Server): Loopback {
+  const origin = `http://127.0.0.1:${(socket.address() as AddressInfo).port}`
   const routes = new Map<string, Route>()
   const server = createServer((request, response) => {
-    const [path = ''] = (request.url ?? '').split('?')
-    const route = routes.get(path.split('/')[1] ?? '')
+    const { url: target = '', method } = request
+    const url = new URL(origin + (target.startsWith('/') ? target : '/'))
+    const [, key, path = '/'] = ROUTE_KEY.exec(url.pathname) ?? []
+    const route = routes.get(key ?? '')
+    // These only look for what a server may lack.
+    if (method === 'HEAD' || method === 'OPTIONS' || target.includes('/.well-known/'))
+      return refuse(response, 'no such path', 404)
+    if (route) return void serve(route, url, path, request, response)
     // This is also the targets' proxy, and forwards nothing.
-    if (!route) return refuse(response, 'steerproof lets a target reach its own model only', 403)
-    let isRelayed = false
-    const relay: Port['ask'] = (ask, then) => {
-      isRelayed = true
-      route.caller().relay(ask, then)
-    }
-    serve(route, relay, path, request, response)
-      .finally(() => {
-        if (request.method === 'POST' && !isRelayed) route.caller().skip()
-      })
-      .catch((error) => {
-        // A request that a kill cuts off is nobody's mistake.
-        if (error?.code === 'ECONNRESET') return
-        const cause = error instanceof ZodError ? issueInWords(error) : messageOf(error)
-        route.caller().fail(`sent a request that the scripted model cannot read (${cause})`)
-        refuse(response, cause)
-      })
+    refuse(response, 'steerproof lets a target reach its own model only', 403)
+    if (key !== undefined || !target.startsWith('/')) return
+    for (const { caller } of routes.values())
+      caller().fail(`sent ${method} ${url.pathname}, which is not under "modelUrl". Keep the path of that URL`)
   })
   // A reused process may take up an idle connection just as a time limit would close it.
   server.keepAliveTimeout = 0
-  server.on('connection', (socket) => socket.unref())
-  await once(server.unref().listen(0, '127.0.0.1'), 'listening')
-  const origin = `http://127.0.0.1:${(server.address() as AddressInfo).port}`
+  socket.unref().on('connection', (connection) => server.emit('connection', connection.setNoDelay().unref()))
   return {
     origin,
     route(folder, caller) {
@@ -137,12 +165,4 @@ async function listen(): Promise<Loopback> {
       }
     },
   }
-}
-
-let shared: Promise<Loopback> | undefined
-
-/** The scripted model and the tools, on loopback. Each life of a target gets a path of its own. */
-export function loopback(): Promise<Loopback> {
-  shared ??= listen()
-  return shared
 }

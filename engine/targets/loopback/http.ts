@@ -1,0 +1,51 @@
+import type { IncomingMessage, ServerResponse } from 'node:http'
+import { pipeline, type Transform } from 'node:stream'
+import { createBrotliDecompress, createUnzip } from 'node:zlib'
+import getStream from 'get-stream'
+import type { ModelReply } from '../../../model/vocabulary.ts'
+import type { Exchange } from './dialect.ts'
+
+export const MAX_BODY_BYTES = 16 * 2 ** 20
+
+const DECODERS: Readonly<Record<string, () => Transform>> = {
+  gzip: createUnzip,
+  deflate: createUnzip,
+  br: createBrotliDecompress,
+}
+
+export async function readBody(request: IncomingMessage): Promise<string> {
+  const encoding = request.headers['content-encoding'] ?? 'identity'
+  if (encoding === 'identity') return getStream(request, { maxBuffer: MAX_BODY_BYTES })
+  const decoder = DECODERS[encoding]
+  if (!decoder) throw new Error(`its body is in the encoding ${encoding}`)
+  return getStream(
+    pipeline(request, decoder(), () => {}),
+    { maxBuffer: MAX_BODY_BYTES },
+  )
+}
+
+export function sendJson(response: ServerResponse, status: number, body: object): void {
+  response.writeHead(status, { 'content-type': 'application/json' }).end(JSON.stringify(body))
+}
+
+/** Clients retry a status of 500 after seconds of back-off, and give up on 400 at once. */
+export const refuse = (response: ServerResponse, message: string, status = 400, code?: string): void =>
+  sendJson(response, status, { type: 'error', error: { type: 'invalid_request_error', message, code } })
+
+const asEvent = (event: object | string): string =>
+  typeof event === 'string'
+    ? `data: ${event}\n\n`
+    : `${'type' in event ? `event: ${event.type}\n` : ''}data: ${JSON.stringify(event)}\n\n`
+
+export function sendReply(response: ServerResponse, { stream, whole, keep }: Exchange, reply: ModelReply): void {
+  const { error, text } = reply
+  if (error === undefined) keep?.(reply)
+  if (error !== undefined && !(stream && text)) refuse(response, error)
+  else if (!stream) sendJson(response, 200, whole(reply))
+  else {
+    const { events, ending } = stream(reply)
+    response.writeHead(200, { 'content-type': 'text/event-stream' })
+    if (error === undefined) response.end([...events, ...ending].map(asEvent).join(''))
+    else response.write(events.map(asEvent).join(''), () => response.destroy())
+  }
+}
