@@ -2,8 +2,8 @@ name: steerproof
 description: Checks an agent runtime with steerproof, or merges the shards of a check, and writes the job summary.
 inputs:
   target:
-    description: A bundled target, or the path of an adapter file.
-    default: reference
+    description: A bundled target, or the path of an adapter file. Needed unless there is "merge", or "--exec" in "args".
+    default: ""
   shard:
     description: One part of the search, such as 2/4.
     default: ""
@@ -11,7 +11,7 @@ inputs:
     description: A folder with the results of all shards. With this, nothing is checked.
     default: ""
   args:
-    description: More arguments, separated by spaces, such as "--time 5m".
+    description: More arguments, separated by spaces or line breaks, such as "--time 5m".
     default: ""
   out:
     description: The folder for the reports and the counterexamples.
@@ -27,12 +27,15 @@ runs:
         ARGS: ${{ inputs.args }}
         OUT: ${{ inputs.out }}
       run: |
-        read -ra args <<< "$ARGS"
+        read -rd '' -a args <<< "$ARGS" || true
         if [ -n "$MERGE" ]; then
           mapfile -t results < <(find "$MERGE" -name result.json)
           args=(merge "${results[@]}" "${args[@]}")
+        elif [ -n "$TARGET" ] || [[ " ${args[*]}" == *" --exec"* ]]; then
+          args=(check ${TARGET:+"$TARGET"} --out "$OUT" ${SHARD:+--shard "$SHARD"} "${args[@]}")
         else
-          args=(check "$TARGET" --out "$OUT" ${SHARD:+--shard "$SHARD"} "${args[@]}")
+          echo 'error: there is nothing to check. Set the input "target" to your adapter file.' >&2
+          exit 3
         fi
         status=0
         npx --no steerproof "${args[@]}" --report json="$OUT/result.json" --report junit="$OUT/junit.xml" \

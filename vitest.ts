@@ -7,12 +7,12 @@ import { replay } from './engine/commands/replay.ts'
 import { loadScenario } from './engine/formats/scenario-files.ts'
 import { against, loadBaseline } from './engine/results/baseline.ts'
 import { resolveClaims } from './engine/results/claims.ts'
-import { compileSooner } from './engine/search/jit.ts'
+import { maskFor } from './engine/targets/secrets.ts'
 import { UsageError } from './model/errors.ts'
 import type { Result } from './model/result.ts'
-import { failureInText, failuresOf } from './reports/failures.ts'
+import { failuresInText } from './reports/failures.ts'
 import { terminalReport } from './reports/terminal.ts'
-import { plain, plainLines, reasonInWords, standingOf, statusInWords, verdictInWords } from './reports/words.ts'
+import { plainLines, reasonInWords, standingOf, statusInWords, verdictInWords } from './reports/words.ts'
 
 export interface ConformanceOptions extends CheckOptions, LoadOptions {
   /** The path of a baseline. */
@@ -22,7 +22,7 @@ export interface ConformanceOptions extends CheckOptions, LoadOptions {
 }
 
 const OPTIONS =
-  'profile rules seed runs timeMs workers shard unseenWrites out invocation signal onProgress env timeoutMs runner baseline regressions'.split(
+  'profile rules seed runs timeMs workers shard unseenWrites out invocation signal onProgress env timeoutMs allowNetwork runner baseline regressions'.split(
     ' ',
   )
 
@@ -37,13 +37,12 @@ export function conformance(name: TargetName, options: ConformanceOptions = {}):
   if (options.regressions !== undefined && !existsSync(options.regressions)) {
     throw new UsageError(`there is no folder ${options.regressions}. Make it, or leave out "regressions".`)
   }
-  const id = typeof name === 'string' ? name : name.exec
+  const id = typeof name === 'string' ? name : maskFor(options.env ?? {})(name.exec)
   const invocation = { program: 'npx steerproof', targetArgs: [typeof name === 'string' ? '--target' : '--exec', id] }
 
   describe(`steerproof ${id}`, () => {
     let result: Result
     beforeAll(async () => {
-      compileSooner()
       const baseline = options.baseline === undefined ? undefined : await loadBaseline(options.baseline, id)
       result = await check(await loadTarget(name, { runner: options.profile === 'work-item', ...options }), {
         invocation,
@@ -60,23 +59,25 @@ export function conformance(name: TargetName, options: ConformanceOptions = {}):
         const standing = standingOf(judged, result)
         if (standing === 'excused') skip(statusInWords(judged))
         if (standing === 'holds') return
-        const failure = failuresOf(result).find((other) => other.rule === judged)
-        throw new Error(failure ? `${plain(judged.finding ?? '')}\n${failureInText(failure)}` : reasonInWords(judged))
+        throw new Error([reasonInWords(judged), failuresInText(result, judged)].filter(Boolean).join('\n'))
       })
     }
   })
 
-  const folder = options.regressions
-  if (folder === undefined) return
+  const { regressions: folder = '', unseenWrites } = options
+  const files = folder ? readdirSync(folder).filter((file) => file.endsWith('.json')) : []
+  // vitest fails a group that has no test.
+  if (files.length === 0) return
   describe(`steerproof ${id}, saved counterexamples`, () => {
-    for (const file of readdirSync(folder).filter((each) => each.endsWith('.json'))) {
-      test(file, { timeout: NO_TIMEOUT }, async ({ skip }) => {
+    for (const file of files) {
+      test(file, { timeout: NO_TIMEOUT }, async () => {
         const scenario = await loadScenario(join(folder, file))
         const target = await loadTarget(name, { ...options, runner: scenario.item !== undefined })
-        const played = await replay(target, scenario, { rules: scenario.rule ? [scenario.rule] : undefined })
+        const played = await replay(target, scenario, {
+          rules: scenario.rule ? [scenario.rule] : undefined,
+          unseenWrites,
+        })
         if (played.verdict !== 'pass') throw new Error(terminalReport(played, false))
-        if (played.notLanded?.length || played.notPlayed?.length)
-          skip('a step or a fault of it finds no place on this target')
       })
     }
   })

@@ -1,6 +1,7 @@
 import { existsSync } from 'node:fs'
-import { writeJson } from '../engine/formats/files.ts'
+import { writeJson } from '../engine/formats/output-files.ts'
 import { against, baselineOf, loadBaseline } from '../engine/results/baseline.ts'
+import { messageOf } from '../model/errors.ts'
 import type { Result } from '../model/result.ts'
 
 export interface BaselineFlags {
@@ -21,7 +22,9 @@ export async function baselines(
     if (result.problems.length > 0)
       return { ...result, problems: [...result.problems, `So ${writeBaseline} was not written.`] }
     const written = baselineOf(result, old)
-    await writeJson(writeBaseline, written)
-    return against(result, written)
+    return writeJson(writeBaseline, written).then(
+      () => against(result, written),
+      (error) => against({ ...result, problems: [messageOf(error)] }, written),
+    )
   }
 }

@@ -3,7 +3,7 @@ import { Argument, Command, CommanderError, Option } from 'commander'
 import { messageOf, UsageError } from '../model/errors.ts'
 import manifest from '../package.json' with { type: 'json' }
 import { plainLines } from '../reports/words.ts'
-import { EXIT } from './output.ts'
+import { EXIT, tryOutputs } from './output.ts'
 import { duration, repeated, reportFiles, shard, wholeNumber } from './values.ts'
 
 const program = new Command('steerproof')
@@ -12,12 +12,16 @@ const program = new Command('steerproof')
   .showHelpAfterError('Run "steerproof help" for usage.')
   .configureOutput({ writeErr: (text) => process.stderr.write(plainLines(text)) })
   .exitOverride()
+  .hook('preAction', (_, command) => tryOutputs(command.opts()))
 
 const REPORT = [
   '--report <format=file>',
   'also write json, junit, markdown or html (may be repeated)',
   reportFiles,
 ] as const
+
+const TARGET = 'a name from "list targets", or an adapter file (default: the adapter in this folder, or else reference)'
+const UNSEEN = ['--unseen-writes', "accept a sweep that cannot see the target's writes"] as const
 
 const reporting = (name: string, description: string): Command =>
   program
@@ -33,9 +37,9 @@ const judging = (name: string, description: string): Command =>
 
 const baselined = (command: Command): Command =>
   command
-    .option('--baseline <file>', 'the failures in this file do not fail the run')
+    .option('--baseline <file>', 'the findings in this file do not fail the run')
     .addOption(
-      new Option('--write-baseline <file>', "write this run's failures there, as known").conflicts([
+      new Option('--write-baseline <file>', "write this run's findings there, as known").conflicts([
         'baseline',
         'shard',
       ]),
@@ -45,15 +49,16 @@ const running = (command: Command): Command =>
   command
     .option('--exec <command>', 'the target is this command, which speaks the line protocol')
     .option('--env <name>', 'pass this environment variable to the target (may be repeated)', repeated)
+    .option('--allow-network', 'let the target reach more than its model, such as your own services')
     .option('--timeout <duration>', 'when a silent target counts as hung (default: 30s)', duration)
 
 // Each command is loaded when it is run, so a quick one does not wait for the libraries of the others.
 baselined(running(judging('check', 'sweep the crash points of the suite, and then of drawn scenarios')))
-  .argument('[target]', 'a name from "list targets", or an adapter file (default: reference)')
+  .argument('[target]', TARGET)
   .option('--seed <n>', 'which scenarios are drawn (default: 1)', wholeNumber(-(2 ** 31)))
   .option('--runs <n>', 'how many are drawn, after the suite', wholeNumber(0))
   .option('--time <duration>', 'search for this long, such as 60s', duration)
-  .option('--unseen-writes', "accept a check that cannot see the target's writes")
+  .option(...UNSEEN)
   .option('--shard <i/n>', 'take one of n parts of the search, for "merge" to join', shard)
   .option('--workers <n>', 'how many executions run side by side (default: one a core, up to 8)', wholeNumber(1, 256))
   .option('--out <folder>', 'where counterexamples go (default: .steerproof)')
@@ -61,6 +66,7 @@ baselined(running(judging('check', 'sweep the crash points of the suite, and the
 
 running(judging('replay', 'run one scenario, and print its steps'))
   .argument('<scenario>', 'a name from "list scenarios", or a scenario file')
+  .option(...UNSEEN)
   .option('--history <file>', 'also write the history, as "judge" reads it')
   .option('--target <target>', 'default: the target that the file names, or else reference')
   .action(async (what, flags) => (await import('./commands/replay.ts')).run(what, flags))
@@ -104,21 +110,26 @@ program
 
 running(program.command('doctor'))
   .description('run a target with no faults, and say what its adapter gets wrong')
-  .argument('[target]', 'a name from "list targets", or an adapter file')
+  .argument('[target]', TARGET)
   .option('--json', 'print the findings as JSON')
   .action(async (name, flags) => (await import('./commands/doctor.ts')).run(name, flags))
 
-// A reader that has seen enough, such as `head`, is no error.
-process.stdout.on('error', (error: NodeJS.ErrnoException) => {
-  if (error.code !== 'EPIPE') throw error
+function complain(error: unknown): void {
+  process.stderr.write(`error: ${plainLines(messageOf(error))}\n`)
+  process.exitCode = error instanceof UsageError ? EXIT.usage : EXIT.incomplete
+}
+
+// Node's own exit code for each of these is 1, which would say that a rule broke.
+process.stderr.on('error', () => {})
+process.stdout.on('error', (error) =>
+  complain(`the output is closed or full (${error.message}). Use --report json=FILE.`),
+)
+process.on('uncaughtException', (error) => {
+  complain(error.stack ?? error)
+  process.exit()
 })
 
-try {
-  await program.parseAsync()
-} catch (error) {
+await program.parseAsync().catch((error) => {
   if (error instanceof CommanderError) process.exitCode = error.exitCode === 0 ? 0 : EXIT.usage
-  else {
-    process.stderr.write(`error: ${plainLines(messageOf(error))}\n`)
-    process.exitCode = error instanceof UsageError ? EXIT.usage : EXIT.incomplete
-  }
-}
+  else complain(error)
+})

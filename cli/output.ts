@@ -1,5 +1,6 @@
+import { tryFile, writeText } from '../engine/formats/output-files.ts'
 import type { Result } from '../model/result.ts'
-import { type Format, render } from '../reports/index.ts'
+import { asJson, type Format, render } from '../reports/index.ts'
 import { terminalReport } from '../reports/terminal.ts'
 
 export const EXIT: Readonly<Record<Result['verdict'] | 'usage', number>> = { pass: 0, fail: 1, incomplete: 2, usage: 3 }
@@ -19,12 +20,19 @@ export interface JudgingFlags extends OutputFlags {
   rule?: string[]
 }
 
-export const printJson = (value: unknown): void => void process.stdout.write(`${JSON.stringify(value, null, 2)}\n`)
+export const printJson = (value: unknown): void => void process.stdout.write(asJson(value))
+
+/** Throws before any work is done if a file that the command is to write cannot be. */
+export function tryOutputs({
+  report = [],
+  writeBaseline,
+  history,
+}: OutputFlags & { writeBaseline?: string; history?: string }): void {
+  for (const path of [...report.map((file) => file.path), writeBaseline, history]) if (path !== undefined) tryFile(path)
+}
 
 /** Writes each report that can be written, and then reports the first that could not. */
 export async function writeReports(results: readonly Result[], files: readonly ReportFile[]): Promise<void> {
-  if (files.length === 0) return
-  const { writeText } = await import('../engine/formats/files.ts')
   const written = await Promise.allSettled(
     files.map(async ({ format, path }) => writeText(path, await render(format, results))),
   )

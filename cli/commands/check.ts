@@ -7,7 +7,7 @@ import { attempt } from '../attempt.ts'
 import { type BaselineFlags, baselines } from '../baselines.ts'
 import { finish, type JudgingFlags } from '../output.ts'
 import { interruptSignal, Progress } from '../progress.ts'
-import { choose, type TargetFlags } from '../targets.ts'
+import { adapterHere, choose, type TargetFlags } from '../targets.ts'
 
 export interface CheckFlags
   extends JudgingFlags,
@@ -26,7 +26,7 @@ export async function run(name: string | undefined, flags: CheckFlags): Promise<
   compileSooner()
   const signal = interruptSignal()
   const progress = new Progress()
-  const { id, load, invocation } = choose(name, flags)
+  const { id, load, invocation } = choose(name ?? adapterHere(flags), flags)
   const applyBaselines = await baselines(flags, id)
   const result = await attempt('check', id, async () =>
     check(await load(flags.profile === 'work-item'), {

@@ -2,10 +2,10 @@ import { type Diagnosis, doctor } from '../../engine/commands/doctor.ts'
 import { TargetError } from '../../model/errors.ts'
 import { plainLines } from '../../reports/words.ts'
 import { EXIT, type OutputFlags, printJson } from '../output.ts'
-import { choose, type TargetFlags } from '../targets.ts'
+import { adapterHere, choose, type TargetFlags } from '../targets.ts'
 
 export async function run(name: string | undefined, flags: OutputFlags & TargetFlags): Promise<void> {
-  const { id, load } = choose(name, flags)
+  const { id, load } = choose(name ?? adapterHere(flags), flags)
   const checks = await load().then(doctor, (error): Diagnosis[] => {
     if (!(error instanceof TargetError)) throw error
     return [
@@ -16,7 +16,7 @@ export async function run(name: string | undefined, flags: OutputFlags & TargetF
   process.exitCode = EXIT[verdict]
   if (flags.json) return printJson({ version: 1, command: 'doctor', target: id, verdict, checks })
   const lines = checks.map(({ says, status, advice }) => {
-    const detail = advice?.replace(/ Run "steerproof doctor .*/, '').replace(/^/gm, '       ')
+    const detail = advice?.replace(/ Run "steerproof doctor .*?"\./, '').replace(/^/gm, '       ')
     return `${status.padEnd(6)} ${says}${detail ? `\n${detail}` : ''}`
   })
   const closing =

@@ -1,5 +1,6 @@
 import { constants, copyFileSync, mkdirSync } from 'node:fs'
 import { dirname, join } from 'node:path'
+import { tryFile } from '../../engine/formats/output-files.ts'
 import { quoted } from '../../engine/results/command-line.ts'
 import { packageRoot } from '../../engine/targets/own-files.ts'
 import { messageOf, UsageError } from '../../model/errors.ts'
@@ -7,6 +8,7 @@ import { plainLines } from '../../reports/words.ts'
 import { PROGRAM } from '../targets.ts'
 
 export function run(file: string): void {
+  tryFile(file)
   try {
     mkdirSync(dirname(file), { recursive: true })
     copyFileSync(join(packageRoot, 'examples/adapter.mts'), file, constants.COPYFILE_EXCL)

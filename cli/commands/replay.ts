@@ -2,6 +2,8 @@ import { existsSync } from 'node:fs'
 import { findBundled } from '../../adapters/index.ts'
 import { withRunner } from '../../adapters/with-runner.ts'
 import { replay } from '../../engine/commands/replay.ts'
+import { saveHistory } from '../../engine/formats/history-files.ts'
+import { loadScenario } from '../../engine/formats/scenario-files.ts'
 import { replayCommand } from '../../engine/results/command-line.ts'
 import { UsageError } from '../../model/errors.ts'
 import type { History } from '../../model/history.ts'
@@ -14,6 +16,7 @@ import { choose, type TargetFlags } from '../targets.ts'
 export interface ReplayFlags extends JudgingFlags, TargetFlags {
   target?: string
   history?: string
+  unseenWrites?: boolean
 }
 
 async function find(what: string): Promise<Scenario & { target?: string | undefined }> {
@@ -21,7 +24,7 @@ async function find(what: string): Promise<Scenario & { target?: string | undefi
   if (named) return named.scenario
   if (!existsSync(what))
     throw new UsageError(`there is no scenario or file "${what}". Run "steerproof list scenarios".`)
-  return (await import('../../engine/formats/scenario-files.ts')).loadScenario(what)
+  return loadScenario(what)
 }
 
 export async function run(what: string, flags: ReplayFlags): Promise<void> {
@@ -34,13 +37,11 @@ export async function run(what: string, flags: ReplayFlags): Promise<void> {
     )
   }
   const choice = choose(flags.target ?? saved, flags)
-  const options = { profile: flags.profile, rules: flags.rule }
+  const options = { profile: flags.profile, rules: flags.rule, unseenWrites: flags.unseenWrites }
+  const histories: History[] = []
   const result = await attempt('replay', choice.id, async () => {
     const target = await choice.load(scenario.item !== undefined)
-    const histories: History[] = []
     const played = await replay(target, scenario, { ...options, onHistory: (history) => histories.push(history) })
-    if (flags.history && histories[0])
-      await (await import('../../engine/formats/history-files.ts')).saveHistory(flags.history, histories[0])
     if (what !== 'burst' || !target.runner) return played
     played.options = {}
     for (const [name, design] of Object.entries((await import('../../impl/runner/options.ts')).OPTIONS)) {
@@ -53,4 +54,5 @@ export async function run(what: string, flags: ReplayFlags): Promise<void> {
     { ...result, about: NAMED.find(({ id }) => id === what)?.says, replay: replayCommand(choice.invocation, what) },
     flags,
   )
+  if (flags.history && histories[0]) await saveHistory(flags.history, histories[0])
 }

@@ -1,4 +1,3 @@
-import { availableParallelism } from 'node:os'
 import type { Target } from '../../model/contract.ts'
 import { interrupted, TargetError } from '../../model/errors.ts'
 import type { Result, RuleResult } from '../../model/result.ts'
@@ -6,12 +5,16 @@ import { recoveryConverges } from '../../properties/recovery-converges.ts'
 import { MAX_FAULTS, MAX_STEPS } from '../../scenarios/arbitrary.ts'
 import { lackOf } from '../../scenarios/reach.ts'
 import { SUITE_VERSION } from '../../scenarios/suite.ts'
+import { tryFolder } from '../formats/output-files.ts'
 import { type ClaimOptions, resolveClaims } from '../results/claims.ts'
 import { type Invocation, invocationFor } from '../results/command-line.ts'
+import { DEFAULT_OUT } from '../results/counterexample.ts'
 import { emptyStats, noteFailure } from '../results/stats.ts'
 import { observable, resultOf, verdictOf } from '../results/verdict.ts'
 import { carryOut } from '../search/attempts.ts'
 import type { CheckProgress } from '../search/budget.ts'
+import { findingsOf } from '../search/findings.ts'
+import { DEFAULT_WORKERS } from '../search/sweep.ts'
 import { DEFAULT_RUNS, Workload } from '../search/workload.ts'
 import { Executor } from '../simulation/executor.ts'
 
@@ -36,15 +39,16 @@ export interface CheckOptions extends ClaimOptions {
 const CONVERGES = recoveryConverges.id
 const FOREVER = Number.POSITIVE_INFINITY
 
-function hintFor({ id, finding, reached }: RuleResult, { traits }: Target): string {
-  if (finding !== undefined) return 'seen to break, and not confirmed by a replay'
+function hintFor({ id, reached }: RuleResult, { traits }: Target): string {
   return lackOf(id, traits) ?? `a longer search may reach it${reached > 0 ? ' with a crash' : ''}`
 }
 
 export async function check(target: Target, options: CheckOptions = {}): Promise<Result> {
-  const { seed = 1, shard, signal, timeMs = FOREVER, workers = Math.min(availableParallelism(), 8) } = options
+  const { seed = 1, shard, signal, timeMs = FOREVER, workers = DEFAULT_WORKERS } = options
   const { runs = timeMs < FOREVER ? FOREVER : target.crashes === 'simulated' ? DEFAULT_RUNS : 0 } = options
   const claims = resolveClaims(target.claims, options)
+  const { out = DEFAULT_OUT, invocation = invocationFor(target.id) } = options
+  tryFolder(out)
   const budget = { startedAt: performance.now(), timeMs, runs, shard, onProgress: options.onProgress }
   const executor = new Executor(target, signal)
   const job = {
@@ -53,8 +57,6 @@ export async function check(target: Target, options: CheckOptions = {}): Promise
     rules: observable(claims, target),
     budget,
     workers,
-    out: options.out ?? '.steerproof',
-    invocation: options.invocation ?? invocationFor(target.id),
   }
 
   const outcome = await carryOut(job).catch((error) => {
@@ -63,19 +65,24 @@ export async function check(target: Target, options: CheckOptions = {}): Promise
   })
   if (outcome instanceof TargetError)
     return { ...resultOf('check', target, claims, { ...emptyStats(), problems: [outcome.message] }), seed, shard }
-  const { level, stats, suite, counterexamples, reuse } = outcome
+  const { level, stats, suite, reuse } = outcome
+  const findings = await findingsOf(outcome.findings, { out, invocation, problems: stats.problems })
   if (signal?.aborted) noteFailure(stats, interrupted())
   if (stats.crashPoints === 0 && stats.problems.length === 0 && !shard)
     stats.problems.push('No crash was injected. Give the check more --time or --runs.')
   // The other rules have seen only the start of such a history.
-  if (target.process && stats.cutShort > 0 && !counterexamples.has(CONVERGES) && stats.problems.length === 0) {
+  if (target.process && stats.cutShort > stats.diedOnTear && !findings.has(CONVERGES) && stats.problems.length === 0) {
     stats.problems.push(
       `The target died or hung after a fault, so ${stats.cutShort} histories were cut short. Run the check with --rule ${CONVERGES}; on a slow machine, raise --timeout.`,
     )
   }
   if (level.problem && !options.unseenWrites) stats.problems.push(level.problem)
 
-  const result = resultOf('check', target, claims, stats, counterexamples)
+  const result = resultOf('check', target, claims, stats, findings)
+  if (stats.diedOnTear > 0 && !findings.has(CONVERGES))
+    result.notChecked.push(
+      `Not tested: what follows a torn write, because the target dies of one. See --rule ${CONVERGES}.`,
+    )
   for (const rule of result.rules) {
     if (rule.status === 'not-reached') rule.hint = hintFor(rule, target)
   }

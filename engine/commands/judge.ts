@@ -5,15 +5,22 @@ import type { Recorded } from '../formats/history-files.ts'
 import { type ClaimOptions, resolveClaims } from '../results/claims.ts'
 import { countFindings, emptyStats } from '../results/stats.ts'
 import { timelineOf } from '../results/timeline.ts'
-import { notChecked, observable, resultOf, verdictOf } from '../results/verdict.ts'
+import { notChecked, observable, ofOneHistory, resultOf } from '../results/verdict.ts'
 
 /** The rules that the end state of a log can settle. */
 const FINAL = ['rejected-never-runs', 'follows-the-model']
 /** A log can show that an outcome was never committed, but not that it was committed in time. */
 const ONLY_BREAKS = 'receipt-is-durable'
 
+const MAX_DOUBTS = 5
+const NO_RECEIPTS = 'The log has no receipts, so a rejection that never reached it is not seen.'
+
 /** Applies the rules to what some system has recorded. With no claims given, each rule that can be judged must hold. */
-export function judge({ history, isPlainLog }: Recorded, name: string, options: ClaimOptions = {}): Result {
+export function judge(
+  { history, isPlainLog, doubts = [] }: Recorded,
+  name: string,
+  options: ClaimOptions = {},
+): Result {
   const subject = { id: name, traits: history.traits, runtime: { name }, crashes: 'recorded' } as const
   const judgeable = isPlainLog
     ? [FINAL[0] as string]
@@ -35,16 +42,13 @@ export function judge({ history, isPlainLog }: Recorded, name: string, options: 
       return FINAL.includes(rule.id) ? rule : { ...rule, status: 'unobservable' }
     })
   }
-  if (
-    !result.rules.some(({ claimed, reached }) => claimed && reached > 0) &&
-    !isPlainLog &&
-    view.inputs.length + view.item.length === 0
-  ) {
-    result.problems = ['The history holds no input, so there was nothing to judge.']
-  }
+  const told = doubts.slice(0, MAX_DOUBTS)
+  if (doubts.length > told.length) told.push(`So it is with ${doubts.length - told.length} more lines.`)
+  const lacksReceipts = isPlainLog && !history.events.some(({ type }) => type === 'receipt')
+  const isRejecting = result.rules.some(({ id, reached }) => id === FINAL[0] && reached > 0)
+  const request = lacksReceipts && !isRejecting ? [`${NO_RECEIPTS} Give them with --receipts FILE.`] : []
   return {
-    ...result,
-    verdict: verdictOf(result.rules, result.problems, false),
-    notChecked: notChecked(result.rules, 'recorded'),
+    ...ofOneHistory({ ...result, problems: told }, options.rules ?? [], request),
+    notChecked: [...(lacksReceipts ? [NO_RECEIPTS] : []), ...notChecked(result.rules, 'recorded')],
   }
 }

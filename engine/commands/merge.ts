@@ -1,7 +1,7 @@
 import { isDeepStrictEqual } from 'node:util'
 import { UsageError } from '../../model/errors.ts'
 import type { Result, RuleResult } from '../../model/result.ts'
-import { notChecked, verdictOf } from '../results/verdict.ts'
+import { notChecked, verdictOf, withFindings } from '../results/verdict.ts'
 
 const total = <T>(parts: readonly T[], of: (part: T) => number): number =>
   parts.reduce((sum, part) => sum + of(part), 0)
@@ -11,17 +11,16 @@ function addCounts(parts: readonly (Record<string, number> | undefined)[]): Reco
   return Object.fromEntries(keys.map((key) => [key, total(parts, (part) => part?.[key] ?? 0)]))
 }
 
-/** A break outweighs a doubt, a doubt outweighs a rule that held, and the lowest-numbered scenario tells the story. */
+/** A break outweighs a rule that held, and of each finding the lowest-numbered scenario tells the story. */
 function mergeRule(parts: RuleResult[]): RuleResult {
-  const weight = ({ status, finding, reached }: RuleResult): number =>
-    status === 'broken' ? 3 : finding ? 2 : status === 'held' ? 1 : Math.sign(reached) / 2
+  const weight = ({ status, reached }: RuleResult): number =>
+    status === 'broken' ? 2 : status === 'held' ? 1 : Math.sign(reached) / 2
   const [first] = parts.toSorted((a, b) => weight(b) - weight(a) || (a.foundIn ?? 0) - (b.foundIn ?? 0))
   const { baseline: _, ...rule } = first as RuleResult
-  return {
-    ...rule,
-    reached: total(parts, (part) => part.reached),
-    reachedWithCrash: total(parts, (part) => part.reachedWithCrash),
-  }
+  const reached = total(parts, (part) => part.reached)
+  const reachedWithCrash = total(parts, (part) => part.reachedWithCrash)
+  const findings = parts.flatMap((part) => part.findings ?? []).map(({ known: _, ...finding }) => finding)
+  return withFindings({ ...rule, reached, reachedWithCrash }, findings)
 }
 
 const mergeReuse = (parts: NonNullable<Result['reuse']>[]): Result['reuse'] =>
@@ -30,6 +29,12 @@ const mergeReuse = (parts: NonNullable<Result['reuse']>[]): Result['reuse'] =>
     audits: total(parts, ({ audits }) => audits),
     refuted: parts.find(({ refuted }) => refuted)?.refuted,
   }
+
+/** What a shard has not checked, other than what its rules tell. */
+function ownLimits(shard: Result): string[] {
+  const usual = notChecked(shard.rules, shard.crashes)
+  return shard.notChecked.filter((line) => !usual.includes(line))
+}
 
 /** What shards of one search have in common. */
 const settingsOf = (result: Result): Record<string, unknown> => ({
@@ -100,7 +105,7 @@ export function merge(results: readonly Result[], names: readonly string[] = [])
       covered: first.transitions.total - missing.length,
       missing,
     },
-    notChecked: notChecked(rules, first.crashes),
+    notChecked: [...notChecked(rules, first.crashes), ...new Set(shards.flatMap(ownLimits))],
     rules,
   }
 }

@@ -2,13 +2,17 @@ import * as z from 'zod'
 import { UsageError } from '../../model/errors.ts'
 import { type History, HistoryEvent, HistoryHeader } from '../../model/history.ts'
 import { tokensIn } from '../../model/tokens.ts'
-import { conform, type JsonLine, readJsonLines, writeText } from './files.ts'
-import { historyOfLog } from './plain-log.ts'
+import { conform } from './files.ts'
+import { type LogLine, readLog } from './log-lines.ts'
+import { writeText } from './output-files.ts'
+import { PlainLog } from './plain-log.ts'
 
 export interface Recorded {
   history: History
   /** A plain log has no times and no bounds of appends, so it can show less than a history. */
   isPlainLog: boolean
+  /** The lines that may matter and could not be used. With any, the verdict is no pass. */
+  doubts?: string[]
 }
 
 /** An event that names a call or an append which never began would be passed over, and a break with it. */
@@ -32,45 +36,43 @@ class References {
   }
 }
 
-const IsHeader = z
-  .object({
-    version: z.unknown(),
-    record: z.undefined().optional(),
-    type: z.undefined().optional(),
-    inputId: z.undefined().optional(),
-  })
-  .refine(({ version }) => version !== undefined)
+const IsHeader = z.object({ version: z.number(), traits: z.looseObject({}) })
+/** Any other line is a logger's. */
+const LOOKS_LIKE_EVENT = /"(type|call|append|session|host)"/
+const IsEvent = z.union(['type', 'call', 'append'].map((key) => z.object({ [key]: z.string() })))
 
-export async function loadHistory(path: string, receiptsPath?: string): Promise<Recorded> {
-  const lines = readJsonLines(path)
-  const { value: first } = await lines.next()
-  if (!first) throw new UsageError(`${path} is empty. Give a history or a log; see docs/formats.md.`)
-  if (!IsHeader.safeParse(first.value).success) {
-    async function* all(): AsyncGenerator<JsonLine> {
-      yield first as JsonLine
-      yield* lines
-      if (receiptsPath) yield* readJsonLines(receiptsPath)
-    }
-    const history = await historyOfLog(all(), path)
-    if (receiptsPath && !history.events.some(({ type }) => type === 'receipt')) {
-      throw new UsageError(
-        `${receiptsPath} holds no receipt. Each needs an "inputId" and a "status"; see docs/formats.md.`,
-      )
-    }
-    return { history, isPlainLog: true }
-  }
-  if (receiptsPath) throw new UsageError(`${path} is a history, which holds its receipts. Leave out --receipts.`)
+async function historyAfter(first: LogLine, lines: AsyncIterable<LogLine>, path: string): Promise<Recorded> {
   const header = conform(HistoryHeader, first.value, first.place, "a history's header")
   const references = new References()
   const events: HistoryEvent[] = []
-  for await (const { value, place } of lines) {
+  const doubts: string[] = []
+  for await (const { value, text, place } of lines) {
+    if (value === undefined && LOOKS_LIKE_EVENT.test(text)) doubts.push(`${place} cannot be read: it is not JSON.`)
+    if (!IsEvent.safeParse(value).success) continue
     const event = conform(HistoryEvent, value, place, 'an event')
     const fault = references.faultIn(event)
     if (fault) throw new UsageError(`${place}: ${fault}. See docs/formats.md.`)
     events.push(event)
   }
   if (events.length === 0) throw new UsageError(`${path} has a header and no events. Record them after it, one a line.`)
-  return { history: { ...header, events }, isPlainLog: false }
+  return { history: { ...header, events }, isPlainLog: false, doubts }
+}
+
+export async function loadHistory(path: string, receiptsPath?: string): Promise<Recorded> {
+  const log = new PlainLog()
+  const lines = readLog(path)
+  for await (const line of lines) {
+    if (!log.isEmpty || !IsHeader.safeParse(line.value).success) log.add(line)
+    else if (receiptsPath) throw new UsageError(`${path} is a history, which holds its receipts. Leave out --receipts.`)
+    else return await historyAfter(line, lines, path)
+  }
+  const known = log.receipts.length
+  for await (const line of receiptsPath ? readLog(receiptsPath) : []) log.add(line)
+  if (receiptsPath && log.receipts.length === known)
+    throw new UsageError(
+      `${receiptsPath} holds no receipt. Each needs an "inputId" and a "status"; see docs/formats.md.`,
+    )
+  return { history: log.toHistory(path), isPlainLog: true, doubts: log.doubts }
 }
 
 export function saveHistory(

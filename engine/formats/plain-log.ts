@@ -1,74 +1,48 @@
-import * as z from 'zod'
 import { UsageError } from '../../model/errors.ts'
 import type { History, HistoryEvent } from '../../model/history.ts'
-import { APPLIED, INPUT, JOINED, REJECTED, SETTLED } from '../../model/records.ts'
-import { Name, Outcome } from '../../model/vocabulary.ts'
-import { conform, type JsonLine } from './files.ts'
+import { INPUT } from '../../model/records.ts'
+import type { LogLine } from './log-lines.ts'
+import { entriesOf, type PlainReceipt, type PlainRecord } from './plain-entries.ts'
 
-const log = { logId: Name.default('main') }
-const TYPES = [INPUT, APPLIED, JOINED, REJECTED, SETTLED]
-
-const PlainRecord = z
-  .object({
-    type: Name,
-    inputId: Name.optional(),
-    reason: z.string().optional().catch(undefined),
-    outcome: Outcome.optional().catch(undefined),
-  })
-  .refine(({ type, inputId }) => inputId !== undefined || !TYPES.includes(type), {
-    path: ['inputId'],
-    error: 'this record needs one',
-  })
-const PlainReceipt = z.object({
-  inputId: Name,
-  status: z.enum(['accepted', 'queued', 'rejected', 'conflict', 'duplicate']),
-  reason: z.string().optional(),
-  ...log,
-})
-const Entry = z.object({
-  record: z.unknown().optional(),
-  type: z.unknown().optional(),
-  inputId: z.unknown().optional(),
-  status: z.unknown().optional(),
-  ...log,
-})
+const MAIN = 'main'
 
 /** A log of `harness.input…` records and the receipts that callers got, in any order among each other. */
-export async function historyOfLog(lines: AsyncIterable<JsonLine>, path: string): Promise<History> {
-  const appends: HistoryEvent[] = []
-  const receipts = new Map<string, z.infer<typeof PlainReceipt>[]>()
-  for await (const { value, place } of lines) {
-    const entry = conform(Entry, value, place, 'a record or a receipt', false)
-    const hasOutcome =
-      entry.inputId !== undefined && entry.status !== undefined && !TYPES.includes(entry.type as string)
-    if (entry.record === undefined && (entry.type === undefined || hasOutcome)) {
-      const receipt = conform(PlainReceipt, value, place, 'a receipt', false)
-      const key = JSON.stringify([receipt.logId, receipt.inputId])
-      if (!receipts.get(key)?.push(receipt)) receipts.set(key, [receipt])
-      continue
+export class PlainLog {
+  /** The lines that may be records or receipts, and cannot be used. */
+  readonly doubts: string[] = []
+  readonly receipts: (PlainReceipt & { place: string })[] = []
+  readonly #appends: HistoryEvent[] = []
+  /** By input: the logs that have a record of it. */
+  readonly #logs = new Map<string, Set<string | undefined>>()
+
+  get isEmpty(): boolean {
+    return this.#appends.length + this.receipts.length === 0
+  }
+
+  add(line: LogLine): void {
+    for (const entry of entriesOf(line)) {
+      if ('record' in entry) this.#append(entry.record)
+      else if ('receipt' in entry) this.receipts.push({ ...entry.receipt, place: line.place })
+      else this.doubts.push(`${line.place} cannot be read: ${entry.unreadable}.`)
     }
-    const record = conform(PlainRecord, entry.record ?? value, place, 'a log record', false)
-    if (!TYPES.includes(record.type)) continue
-    const append = String(appends.length)
-    appends.push(
-      { type: 'append', append, host: 1, session: entry.logId, records: [record] },
-      { type: 'commit', append },
-    )
   }
-  if (appends.length === 0) {
-    throw new UsageError(
-      `${path} has no "${INPUT}" record, and does not start with a history's header. See docs/formats.md.`,
-    )
-  }
-  const calls: HistoryEvent[] = []
-  const answers: HistoryEvent[] = []
-  for (const ofOneId of receipts.values()) {
-    // Beside another receipt, a conflict is about another payload under the same id, and no rejection of this one.
-    const outcomes = ofOneId.filter(({ status }) => status !== 'conflict' && status !== 'duplicate')
-    const own = outcomes.some(({ reason }) => reason !== 'conflict')
-      ? outcomes.filter(({ reason }) => reason !== 'conflict')
-      : outcomes
-    for (const { inputId: id, logId: session, status, reason } of own) {
+
+  /** Call it once, after the last line. */
+  toHistory(path: string): History {
+    if (this.#appends.length === 0) {
+      const why = this.doubts[0] ?? `${path} has no "${INPUT}" record, and no history's header.`
+      throw new UsageError(`${why} Give a UTF-8 log as docs/formats.md describes it.`)
+    }
+    const byInput = new Map<string, (PlainReceipt & { session: string })[]>()
+    for (const receipt of this.receipts) {
+      const session = this.#logOf(receipt)
+      const key = JSON.stringify([session, receipt.inputId])
+      if (session !== undefined && !byInput.get(key)?.push({ ...receipt, session }))
+        byInput.set(key, [{ ...receipt, session }])
+    }
+    const calls: HistoryEvent[] = []
+    const answers: HistoryEvent[] = []
+    for (const { inputId: id, session, status, reason } of [...byInput.values()].flatMap(ownOutcomes)) {
       const call = String(calls.length)
       calls.push({
         type: 'call',
@@ -77,10 +51,40 @@ export async function historyOfLog(lines: AsyncIterable<JsonLine>, path: string)
       })
       answers.push({ type: 'receipt', call, receipt: { status: status as 'accepted' | 'queued' | 'rejected', reason } })
     }
+    return {
+      version: 1,
+      traits: { shows: ['client', 'store'], resumes: false },
+      events: [...calls, ...this.#appends, ...answers],
+    }
   }
-  return {
-    version: 1,
-    traits: { shows: ['client', 'store'], resumes: false },
-    events: [...calls, ...appends, ...answers],
+
+  #append({ logId, ...record }: PlainRecord): void {
+    const append = String(this.#appends.length)
+    this.#appends.push(
+      { type: 'append', append, host: 1, session: logId ?? MAIN, records: [record] },
+      { type: 'commit', append },
+    )
+    this.#logs.set(record.inputId, (this.#logs.get(record.inputId) ?? new Set()).add(logId))
   }
+
+  /** If only the receipt or only the records name a log, the input's id decides. */
+  #logOf({ inputId, logId, place }: PlainReceipt & { place: string }): string | undefined {
+    const logs = this.#logs.get(inputId) ?? new Set()
+    if (logs.has(logId)) return logId ?? MAIN
+    if (logs.size === 1 && (logId === undefined || logs.has(undefined))) return [...logs][0] ?? MAIN
+    const isAmbiguous = logId === undefined && logs.size > 1
+    this.doubts.push(
+      isAmbiguous
+        ? `${place}: several logs have the input "${inputId}". Give its receipt a "logId".`
+        : `${place}: no record matches this receipt for "${inputId}". Give the whole log, with the same ids.`,
+    )
+    return isAmbiguous ? undefined : (logId ?? MAIN)
+  }
+}
+
+/** Beside another receipt, a conflict is about another payload under the same id, and no rejection of this one. */
+function ownOutcomes<T extends PlainReceipt>(receipts: T[]): T[] {
+  const outcomes = receipts.filter(({ status }) => status !== 'conflict' && status !== 'duplicate')
+  const own = outcomes.filter(({ reason }) => reason !== 'conflict')
+  return own.length > 0 ? own : outcomes
 }

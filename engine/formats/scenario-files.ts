@@ -3,7 +3,8 @@ import { join } from 'node:path'
 import { UsageError } from '../../model/errors.ts'
 import { ScenarioFile } from '../../model/scenario-file.ts'
 import { idOf } from '../../model/tokens.ts'
-import { readJson, writeJson } from './files.ts'
+import { readJson } from './files.ts'
+import { writeJson } from './output-files.ts'
 
 /** The name holds a digest of the content, so no run overwrites what another has found. */
 export async function saveScenario(folder: string, file: Omit<ScenarioFile, 'version'>): Promise<string> {
