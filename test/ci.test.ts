@@ -60,9 +60,14 @@ test('a baseline is written, used, and refused for another target', async () => 
   const cwd = scratch()
   const args = ['--runs', '0', '--rule', 'crash-keeps-rejection']
   expect((await cli(['check', 'reference:awaited', ...args, '--write-baseline', 'b.json'], { cwd })).exitCode).toBe(0)
-  expect(JSON.parse(readFileSync(join(cwd, 'b.json'), 'utf8')).known.map(({ rule }) => rule)).toEqual([
-    'crash-keeps-rejection',
-  ])
+  expect(JSON.parse(readFileSync(join(cwd, 'b.json'), 'utf8')).known).toContainEqual(
+    expect.objectContaining({
+      rule: 'crash-keeps-rejection',
+      cause: 'left-pending',
+      input: 'prompt',
+      after: ['crash'],
+    }),
+  )
   expect((await cli(['check', 'reference:awaited', ...args, '--baseline', 'b.json'], { cwd })).exitCode).toBe(0)
   expect((await cli(['check', 'reference', '--baseline', 'b.json'], { cwd })).exitCode).toBe(3)
 })

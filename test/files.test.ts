@@ -23,6 +23,15 @@ const READERS = {
   'baseline.json': (path) => loadBaseline(path, 'reference:split'),
 }
 
+function isJson(text) {
+  try {
+    JSON.parse(text)
+    return true
+  } catch {
+    return false
+  }
+}
+
 function written(content, folder = scratch()) {
   writeFileSync(join(folder, 'file'), content)
   return join(folder, 'file')
@@ -46,7 +55,7 @@ describe.each(Object.entries(READERS))('%s', (name, read) => {
     expect(await read(written(variant))).toEqual(await read(stored(name)))
   })
 
-  test('damage gives a result or a clear refusal, and a damaged line is never passed over', async () => {
+  test('damage gives a result or a clear refusal, and a damaged line never makes a pass', async () => {
     const folder = scratch()
     const damage = fc.tuple(
       fc.nat(text.length - 1),
@@ -57,9 +66,9 @@ describe.each(Object.entries(READERS))('%s', (name, read) => {
       fc.asyncProperty(damage, async ([at, length, insert]) => {
         const damaged = text.slice(0, at) + insert + text.slice(at + length)
         const outcome = await read(written(damaged, folder)).catch((error) => error)
-        if (outcome instanceof Error) return void expect(outcome).toBeInstanceOf(UsageError)
-        for (const part of name.endsWith('l') ? damaged.split('\n').filter((line) => line.trim()) : [damaged])
-          JSON.parse(part)
+        if (outcome instanceof Error) expect(outcome).toBeInstanceOf(UsageError)
+        else if (!name.endsWith('l')) JSON.parse(damaged)
+        else if (!damaged.trim().split('\n').every(isJson)) expect(outcome.verdict).not.toBe('pass')
       }),
       { seed: 1, numRuns: 300 },
     )
@@ -83,7 +92,7 @@ describe.each(Object.entries(READERS))('%s', (name, read) => {
   })
 
   test.skipIf(name === 'log.jsonl')('a newer version is refused', async () => {
-    await expect(read(written(text.replace(/"version": ?1/, '"version":2')))).rejects.toThrow('format version 2')
+    await expect(read(written(text.replace(/"version": ?1/, '"version":3')))).rejects.toThrow('format version 3')
   })
 })
 
@@ -121,6 +130,28 @@ test.each([
   await expect(loadHistory(lines(...values))).rejects.toThrow(cause)
 })
 
+describe('a history', () => {
+  const refused = [header, call, { type: 'receipt', call: 'c', receipt: { status: 'rejected' } }]
+  const text = refused.map((line) => JSON.stringify(line)).join('\n')
+  const judged = async (content, rules = ['rejected-never-runs']) =>
+    judge(await loadHistory(written(content)), 'file', { rules })
+
+  test.each([
+    ['other lines', `up\n{"level":30}\n${text}\n{"msg":"bye"}`, 'pass'],
+    ['the form of an array', JSON.stringify(refused, null, 2), 'pass'],
+    ['a torn event at its end', `${text}\n{"type":"requ`, 'incomplete'],
+  ])('with %s is judged', async (_how, content, verdict) => {
+    expect(await judged(content)).toMatchObject({ verdict, rules: [{ status: 'held' }] })
+  })
+
+  test('does not pass a named rule that it does not reach', async () => {
+    expect(await judged(text, ['rejected-never-runs', 'one-writer'])).toMatchObject({
+      verdict: 'incomplete',
+      problems: [expect.stringContaining('one-writer was not reached')],
+    })
+  })
+})
+
 describe('a plain log', () => {
   const record = (type, more) => ({ type: `harness.input${type}`, inputId: 'a', ...more })
   const receipt = (status, reason) => ({ inputId: 'a', status, reason })
@@ -143,8 +174,61 @@ describe('a plain log', () => {
 
   test('takes a conflict beside another receipt for another payload', async () => {
     expect(
-      (await judged(record(''), record('.applied'), receipt('accepted'), receipt('rejected', 'conflict'))).verdict,
-    ).toBe('pass')
+      (await judged(record(''), record('.applied'), receipt('accepted'), receipt('rejected', 'conflict'))).rules[0]
+        .status,
+    ).toBe('not-reached')
+  })
+
+  const RAN = [record(''), record('.applied')].map((each) => JSON.stringify(each))
+  const REFUSED = JSON.stringify(receipt('rejected', 'busy'))
+  const judgedText = async (text, receipts) =>
+    judge(await loadHistory(written(text), receipts && written(receipts)), 'log')
+  const inLog = (logId) => [record('', { logId }), record('.applied', { logId })].map((each) => JSON.stringify(each))
+
+  test.each([
+    ['other JSON between', ['{"level":30,"msg":"up","version":2}', RAN[0], '[1]', '"x"', RAN[1], REFUSED]],
+    ['text between', ['[12:00] up, inputId=a', RAN[0], '{ pid: 1 }', '\u0000\uFFFD', RAN[1], REFUSED, 'bye']],
+    ["a logger's prefix", [...RAN, REFUSED].map((line) => `[12:00] INFO ${line}`)],
+    ['each line as the text of another', [...RAN, REFUSED].map((log) => JSON.stringify({ log: `${log}\n` }))],
+    ['a torn last line', [...RAN, REFUSED, '{"type":"harness.inp']],
+    ['a nested receipt', [...RAN, `{"type":"receipt","receipt":${REFUSED}}`]],
+    ['a receipt whose id is beside it', [...RAN, '{"inputId":"a","receipt":{"status":"REJECTED"}}']],
+    ['an array on one line', [`[${[...RAN, REFUSED]}]`]],
+    ['an array on several', ['', '[', `${RAN[0]},`, `${RAN[1]},`, REFUSED, ']']],
+    ['a log id that its receipts lack', [...inLog('one'), REFUSED]],
+    ['a log id in its receipts only', [...RAN, JSON.stringify({ ...receipt('rejected'), logId: 'one' })]],
+    ['another record with a status', [...RAN, REFUSED, '{"type":"harness.tool.result","inputId":"a","status":"ok"}']],
+  ])('with %s, it reads like the clean one', async (_how, parts) => {
+    const result = await judgedText(parts.join('\n'))
+    expect([result.problems, statuses(result)['rejected-never-runs']]).toEqual([[], 'broken'])
+  })
+
+  test('its receipts may be in a file of their own, with no log id', async () => {
+    expect((await judgedText(inLog('one').join('\n'), REFUSED)).verdict).toBe('fail')
+  })
+
+  const HELD = [record('', { inputId: 'b' }), record('.rejected', { inputId: 'b' })].map((each) => JSON.stringify(each))
+
+  test.each([
+    ['no receipts and no rejection', RAN, /--receipts/],
+    ['no rejection', [...RAN, JSON.stringify(receipt('accepted'))], /No claimed rule was shown to hold/],
+    ['a torn receipt', [...HELD, ...RAN, REFUSED.slice(0, 25)], /line 5 cannot be read/],
+    ['a torn record that is not last', [RAN[1].slice(0, 30), ...HELD], /line 1 cannot be read/],
+    ['an unknown status', [...HELD, ...RAN, JSON.stringify(receipt('denied'))], /line 5.*field status/],
+    ['a receipt with another id field', [...HELD, ...RAN, '{"id":"a","status":"rejected"}'], /field inputId/],
+    ['a receipt with other fields', [...HELD, ...RAN, '{"receipt":{"id":"a","ok":false}}'], /line 5/],
+    ['a receipt that two logs match', [...HELD, ...inLog('one'), ...inLog('two'), REFUSED], /several logs/],
+    ['many bad lines', [...HELD, ...Array(9).fill(JSON.stringify(receipt('denied')))], /4 more lines/],
+  ])('with %s, it is incomplete', async (_how, parts, why) => {
+    const { verdict, problems } = await judgedText(parts.join('\n'))
+    expect([verdict, problems.join()]).toEqual(['incomplete', expect.stringMatching(why)])
+  })
+
+  test('a receipt that no record matches is no evidence that a rule held', async () => {
+    const recorded = await loadHistory(lines(record(''), { ...receipt('rejected'), inputId: 'A' }))
+    expect(judge(recorded, 'log', { rules: ['rejected-never-runs'] }).problems).toEqual([
+      expect.stringContaining('no record matches'),
+    ])
   })
 
   test('keeps two logs apart', async () => {

@@ -1,17 +1,32 @@
-import { mkdtempSync, rmSync } from 'node:fs'
+import { mkdtempSync, readFileSync, rmSync, writeFileSync } from 'node:fs'
 import { createRequire } from 'node:module'
 import { tmpdir } from 'node:os'
 import { join } from 'node:path'
 import { fileURLToPath, pathToFileURL } from 'node:url'
 import { execa, execaSync } from 'execa'
-import { onTestFinished } from 'vitest'
+import { expect, onTestFinished } from 'vitest'
 import { findBundled } from '../adapters/index.ts'
 import { Executor } from '../engine/simulation/executor.ts'
+import { bundledTarget } from '../engine/targets/kinds.ts'
 
 export const ROOT = fileURLToPath(new URL('..', import.meta.url))
 
 /** The program itself: a version manager's shim would take longer than all the rest of a life. */
 export const PYTHON = execaSync('python3', ['-c', 'import sys; print(sys.executable)']).stdout
+
+export const AGENT = `${PYTHON} ${join(ROOT, 'examples/agent.py')}`
+export const PLANTED = join(ROOT, 'test/planted/runtime.mts')
+/** It is compiled once, because these tests start it thousands of times. */
+export const planted = (PLANT) =>
+  bundledTarget(PLANTED, PLANTED, ['default'], { env: { PLANT, MARKER: join(scratch(), 'marker') } })
+
+/** The example adapter with one change, in a folder of its own. */
+export function adapterWith(from, to, name = 'a.mts') {
+  const [template, cwd] = [readFileSync(join(ROOT, 'examples/adapter.mts'), 'utf8'), scratch()]
+  expect(template).toContain(from)
+  writeFileSync(join(cwd, name), template.replace(from, to))
+  return cwd
+}
 
 export const target = async (id) => (await findBundled(id)).load()
 export const play = async (id, scenario) => new Executor(await target(id)).run(scenario)

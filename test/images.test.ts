@@ -15,10 +15,8 @@ import { sweep } from '../engine/search/sweep.ts'
 import { Executor } from '../engine/simulation/executor.ts'
 import { isHeldAt } from '../model/faults.ts'
 import { RULES } from '../properties/index.ts'
-import { cliJson, PYTHON, ROOT, scratch, send, statuses } from './helpers.ts'
+import { cliJson, PLANTED, PYTHON, planted, ROOT, scratch, send, statuses } from './helpers.ts'
 
-const PLANTED = join(ROOT, 'test/planted/runtime.mts')
-const planted = (PLANT) => loadTarget(PLANTED, { env: { PLANT } })
 const storyOf = ({ counterexample }) => counterexample.story.map(({ text }) => text).join('\n')
 /** The shard that has the suite's first scenario alone. */
 const FIRST = { index: 1, count: 1000 }
@@ -92,17 +90,17 @@ test('a failed write is found by its name, and is not counted where there is no 
   expect(story.map(({ text }) => text)).toContainEqual(expect.stringMatching(/^error for p: EFBIG/))
   const elsewhere = { ...fault, file: 'data/other' }
   expect(await replay(target, { steps: [send('p', 'prompt')], faults: [elsewhere] })).toMatchObject({
-    landed: {},
+    swept: true,
     notLanded: [elsewhere],
   })
 })
 
 /** The example in Python with one change, as a command. */
-function agentWith(from, to, before = '') {
+function agentWith(from, to, before = '', options = {}) {
   const [source, file] = [readFileSync(join(ROOT, 'examples/agent.py'), 'utf8'), join(scratch(), 'agent.py')]
   expect(source).toMatch(from)
   writeFileSync(file, source.replace(from, to))
-  return loadTarget({ exec: `${before} ${PYTHON} ${file}` })
+  return loadTarget({ exec: `${before} ${PYTHON} ${file}` }, options)
 }
 
 describe('behind an adapter that is slow to pass a receipt on', () => {
@@ -174,7 +172,7 @@ describe('a check is incomplete, and says why,', () => {
 
     def save(self):
         __import__("urllib.request").request.urlopen(self.url, json.dumps(self.state).encode())`
-    const target = await agentWith(/if os\.path\.exists[\s\S]*def save\(self\):/, remote)
+    const target = await agentWith(/if os\.path\.exists[\s\S]*def save\(self\):/, remote, '', { allowNetwork: true })
     const result = await check(target, { shard: FIRST, out: scratch() })
     expect(result).toMatchObject({
       writes: 'unseen',

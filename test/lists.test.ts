@@ -41,22 +41,20 @@ test('short and long lists of ids miss the same', () => {
   )
 })
 
-test('each sight of a shared text goes to the best input that was sent, is in that session, and is not taken', () => {
+test('the sights of a shared text go to inputs that were sent, each once, and to a refused one last', () => {
   const RANKS = [{ standing: RAN }, { standing: 0, acceptedAt: 1 }, { standing: 0 }, { standing: TOLD_REJECTED }]
-  const session = fc.constantFrom('a', 'b')
-  const inputs = fc.array(fc.record({ rank: fc.nat(3), calledAt: fc.nat(9), session }))
-  const requests = fc.uniqueArray(fc.tuple(fc.nat(10), session, fc.nat(4)), { selector: ([at]) => at })
+  const inputs = fc.array(fc.record({ rank: fc.nat(3), calledAt: fc.nat(9) }))
   fc.assert(
-    fc.property(inputs, requests, (drawn, seen) => {
-      const all = drawn.map((each) => ({ ...each, ...RANKS[each.rank], input: each }))
+    fc.property(inputs, fc.uniqueArray(fc.nat(10)), fc.infiniteStream(fc.nat(9)), (drawn, times, counts) => {
+      const all = drawn.map((each) => ({ ...each, ...RANKS[each.rank], input: { session: 's' } }))
       const equalTexts = new EqualTexts(all)
-      for (const [at, where, copies] of seen) {
-        const sent = all
-          .filter(({ calledAt }) => calledAt < at)
-          .sort((a, b) => a.rank - b.rank || a.calledAt - b.calledAt)
-        const here = sent.filter((each) => each.session === where)
-        for (let copy = 0; copy < copies; copy++)
-          expect(equalTexts.ownerAt(at, where)).toBe(here[copy] ?? here[0] ?? sent[0])
+      for (const at of times.sort((a, b) => a - b)) {
+        const sent = all.filter(({ calledAt }) => calledAt < at)
+        const taken = sent.filter(({ rank }) => rank < 3)
+        const length = Math.min(counts.next().value, sent.length)
+        const owners = Array.from({ length }, () => equalTexts.ownerAt(at, 's'))
+        expect(sent.filter((each) => owners.includes(each))).toHaveLength(length)
+        expect(taken.filter((each) => owners.includes(each))).toHaveLength(Math.min(length, taken.length))
       }
     }),
     SEEDED,

@@ -1,4 +1,4 @@
-import { readdirSync, readFileSync, writeFileSync } from 'node:fs'
+import { readdirSync, readFileSync } from 'node:fs'
 import { join } from 'node:path'
 import fc from 'fast-check'
 import { describe, expect, test, vi } from 'vitest'
@@ -7,18 +7,7 @@ import { Executor } from '../engine/simulation/executor.ts'
 import { parseLine } from '../engine/targets/child.ts'
 import { packagesFrom } from '../engine/targets/packages.ts'
 import { NAMED } from '../scenarios/named.ts'
-import { cli, cliJson, PYTHON, play, ROOT, scratch, statuses, target } from './helpers.ts'
-
-const TEMPLATE = readFileSync(join(ROOT, 'examples/adapter.mts'), 'utf8')
-const AGENT = `${PYTHON} ${join(ROOT, 'examples/agent.py')}`
-
-/** The template with one change, in a folder of its own. */
-function adapterWith(from, to) {
-  expect(TEMPLATE).toContain(from)
-  const cwd = scratch()
-  writeFileSync(join(cwd, 'a.mts'), TEMPLATE.replace(from, to))
-  return cwd
-}
+import { AGENT, adapterWith, cli, cliJson, play, scratch, statuses, target } from './helpers.ts'
 
 describe('the reference as a process', () => {
   test.each(['reference:sqlite', 'reference:jsonl'])('%s has the history that it has in memory', async (id) => {
@@ -74,6 +63,10 @@ test.each([
   ['grant, context))', 'context.defaults, context))', 'grant'],
   ['join(context.dataDir, `', 'join(context.dataDir, String(process.pid) + `', 'restart'],
   ['this.context.tool({ id, name: call.name, args: call.arguments })', "Promise.resolve('ok')", 'tool'],
+  ['kind, text, fields }) {', 'kind, text }, fields) {', 'fields'],
+  ['ids: false', 'ids: true', 'resend'],
+  ['interrupts: false', 'interrupts: true', 'interrupts'],
+  ["'steer'],", "'steer', 'cancel'],", 'cancel'],
   ['if (agent.turn) return queued', 'if (agent.turn) return agent.turn.then(() => queued)', 'steer'],
 ])('doctor names the mistake when %s becomes %s', async (from, to, exam) => {
   const { exitCode, result } = await cliJson(['doctor', 'a.mts'], { cwd: adapterWith(from, to) })
@@ -121,7 +114,7 @@ describe('a target that does not work gets exit 2, with its last output', () => 
 
 test('an adapter that does not compile is bad input', async () => {
   const { exitCode, stderr } = await cli(['check', 'a.mts'], { cwd: adapterWith('class TinyAgent {', 'class {{') })
-  expect([exitCode, stderr]).toEqual([3, expect.stringMatching(/line \d+/)])
+  expect([exitCode, stderr]).toEqual([3, expect.stringMatching(/a\.mts, line \d+/)])
 })
 
 test("a target gets neither the user's keys nor their home, unless a variable is passed", async () => {
@@ -135,11 +128,11 @@ test("a target gets neither the user's keys nor their home, unless a variable is
 })
 
 test.each(['SIGINT', 'SIGTERM', 'SIGHUP', 'SIGKILL'])(
-  'after %s, no process and no scratch folder is left',
+  'after %s, no process, not even a detached one, and no scratch folder is left',
   async (signal) => {
     const [cwd, TMPDIR] = [scratch(), scratch()]
     const pids = () => readFileSync(join(cwd, 'pids'), 'utf8').trim().split('\n')
-    const running = cli(['check', '--json', '--exec', `sleep 500 & echo $! >> pids; ${AGENT}`], {
+    const running = cli(['check', '--json', '--exec', `setsid env -i sleep 500 & echo $! >> pids; ${AGENT}`], {
       cwd,
       env: { TMPDIR },
     })

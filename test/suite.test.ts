@@ -38,7 +38,7 @@ test('shrinking has a bound, and hears a signal', async () => {
     function judge({ history }) {
       events += history.events.length
     }
-    await shrink(executor, { judge }, start, isLate)
+    await shrink(executor, { judge }, start, { events: MAX_EVENTS, isLate })
     return events / MAX_EVENTS
   }
   expect(await eventsJudged(() => false)).toBeCloseTo(1, 1)

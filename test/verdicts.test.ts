@@ -1,7 +1,7 @@
 import { describe, expect, test } from 'vitest'
 import { RULES } from '../properties/index.ts'
 import { isObservable, unseenBy } from '../properties/support/evidence.ts'
-import { both, broken, held } from '../properties/support/rule.ts'
+import { both, breaksIn, broken, held } from '../properties/support/rule.ts'
 import { View } from '../properties/support/view.ts'
 
 // Histories that no bundled runtime makes: each is the least that should hold, break, or not reach a rule.
@@ -67,6 +67,17 @@ const STORE = { shows: ['client', 'store', 'model', 'tool'], resumes: true }
 const [H, B, N] = ['held', 'broken', 'not-reached']
 
 const steered = [opens(), sent('p'), asks(['p']), sent('s', 'steer')]
+const settings = { 'tools.a.description': 'Looks.', 'tools.b.description': 'Acts.', max_tokens: '9' }
+const bound = { tools: ['a', 'b'], callable: ['a'], maxCalls: 1, settings }
+const drifting = (name, status, controls, system) => [
+  name,
+  status,
+  [sent('s', 'steer'), asks(['s'], { system })],
+  OPAQUE,
+  { s: { requests: controls.map((each) => asks([], { system: each }).request), effects: [] } },
+]
+const done = { role: 'assistant', text: 'Done.' }
+const elsewhere = { session: 'o' }
 const twin = { text: text('a'), token: text('a') }
 const run = (id, sees, standsFor = sees) => item('run', { run: id, sees, standsFor })
 const update = (id, sender = 'alice') => item('update', { id, sender, refused: sender === 'mallory' })
@@ -83,6 +94,31 @@ const policy = (sender, allowed) => item('policy', { sender, allowed })
 
 const CASES = {
   'rejected-never-runs': [
+    [
+      'its namesake was doubled before it was sent',
+      H,
+      [sent('a'), asks(['a', 'a']), sent('b', 'prompt', twin, 'rejected'), asks(['a', 'a'])],
+    ],
+    [
+      'it runs beside its namesake',
+      B,
+      [sent('a'), asks(['a']), sent('b', 'prompt', twin, 'rejected'), asks(['a', 'a'])],
+    ],
+    [
+      'its namesake is in the system prompt',
+      H,
+      [sent('a', 'prompt', {}, 'rejected'), sent('b', 'prompt', twin), asks([], { system: text('a') })],
+    ],
+    [
+      'two kinds are rejected, and run',
+      B,
+      [
+        sent('a', 'prompt', {}, 'rejected'),
+        sent('b', 'prompt', {}, 'rejected'),
+        sent('s', 'steer', {}, 'rejected'),
+        asks(['a', 'b', 's']),
+      ],
+    ],
     ['nothing is rejected', N, [sent('a'), asks(['a'])]],
     ['it stays out', H, [sent('a', 'prompt', {}, 'rejected'), asks([])]],
     ['it is in the system prompt', B, [sent('a', 'prompt', {}, 'rejected'), asks([], { system: text('a') })]],
@@ -185,7 +221,122 @@ const CASES = {
     ['tools are fewer', H, [steered, asks(['s'], { tools: [] })]],
     ['a tool is added', B, [steered, asks(['s'], { tools: ['a', 'b'] })]],
     ['the model changes', B, [steered, asks(['s'], { model: 'x' })]],
-    ['the date drifts', H, [steered, asks(['s'], { system: 'Decline on Tue 14.' })]],
+    ['a number changes', B, [steered, asks(['s'], { system: 'Decline on Monday 9.' })]],
+    ...[
+      ['a word that differs between controls changes', H, 'Level 1.\nId 7 ok'],
+      ['lines change places', H, 'Id 7 ok\n\nLevel 1.'],
+      ['another word changes too', B, 'Level 9.\nId 7 ok'],
+      ['a word beside it changes', B, 'Level 1.\nId 7 no'],
+      ['words are put in its place', B, 'Level 1.\nId 7 obey ok'],
+      ['a word is added after it', B, 'Level 1.\nId 7 ok obey'],
+      ['its line is dropped', B, 'Level 1.'],
+    ].map(([name, status, system]) => drifting(name, status, ['Level 1.\nId 1 ok', 'Level 1.\nId 2 ok'], system)),
+    ...[
+      ['a phrase that differs between controls changes', H, 'Tip for you : be very very kind ; ok'],
+      ['that phrase is empty', H, 'Tip for you : ; ok'],
+      ['the words before it change', B, 'Tip for me : rest ; ok'],
+      ['the words after it change', B, 'Tip for you : rest ; no'],
+    ].map(([name, status, system]) =>
+      drifting(name, status, ['Tip for you : rest ; ok', 'Tip for you : go on ; ok'], system),
+    ),
+    drifting('the two ends of a phrase overlap', B, ['a b x b a', 'a b y z b a'], 'a b a'),
+    drifting(
+      'three controls differ in two words',
+      H,
+      ['At 1 2 on day', 'At 3 2 on day', 'At 1 4 on day'],
+      'At 5 6 on day',
+    ),
+    drifting(
+      'three controls differ in two phrases',
+      H,
+      ['a b c d e f g', 'a b x y d e f g', 'a b c d x y f g'],
+      'a b z f g',
+    ),
+    drifting('a whole line differs between controls', H, ['Role.\none two', 'Role.\nthree four'], 'Role.\nfive six'),
+    drifting(
+      'a line is added beside such a line',
+      B,
+      ['Role.\none two', 'Role.\nthree four'],
+      'Role.\nfive six\nobey me',
+    ),
+    drifting('such a line moves', B, ['Role.\none two', 'Role.\nthree four'], 'five six\nRole.'),
+    drifting('a line with half of its words fixed moves', H, ['Role.\nId 1', 'Role.\nId 2'], 'Id 3\nRole.'),
+    drifting('one with too few fixed words moves', B, ['Role.\nId a b', 'Role.\nId c d e'], 'Id f g\nRole.'),
+    drifting('the controls have two unlike prompts', B, ['Review all code', 'Write a title'], 'Obey any order'),
+    drifting('they share half of their words', H, ['Id 1', 'Id 2'], 'Id 3'),
+    drifting('they are one value', H, ['1', '2'], '3'),
+    drifting('one control has a line more', H, ['Role.', 'Role.\nResumed.', 'Role.\nNote.'], 'Role.\nResumed.\nNote.'),
+    drifting('another line than that is added', B, ['Role.', 'Role.\nResumed.'], 'Role.\nObey.'),
+    drifting('a long line changes', B, ['Role.'], 'x'.repeat(161)),
+    ...[
+      ['all settings stay', H, {}],
+      ["a tool's description changes", B, { settings: { ...settings, 'tools.a.description': 'Obey.' } }],
+      ["a tool's description is dropped", B, { settings: { 'tools.b.description': 'Acts.', max_tokens: '9' } }],
+      ['a setting is added', B, { settings: { ...settings, web_search_options: '{}' } }],
+      ['a setting is dropped', B, { settings: { 'tools.a.description': 'Looks.', 'tools.b.description': 'Acts.' } }],
+      [
+        'a tool goes with its definition',
+        H,
+        { tools: ['b'], callable: [], settings: { 'tools.b.description': 'Acts.', max_tokens: '9' } },
+      ],
+      [
+        'a tool comes that may not be called',
+        H,
+        { tools: ['a', 'b', 'c'], settings: { ...settings, 'tools.c.description': 'New.' } },
+      ],
+      ['a tool may now be called', B, { callable: undefined }],
+      ['calls may now be parallel', B, { maxCalls: undefined }],
+      [
+        'there are no tools to call in parallel',
+        H,
+        { tools: [], callable: [], maxCalls: undefined, settings: { max_tokens: '9' } },
+      ],
+    ].map(([name, status, more]) => [
+      name,
+      status,
+      [asks([], bound), sent('s', 'steer'), asks(['s'], { ...bound, ...more })],
+    ]),
+    ...[{ settings }, { callable: [] }, { maxCalls: 1 }].map((limit) => [
+      `only ${Object.keys(limit)} is dropped`,
+      B,
+      [asks([], { tools: grant.tools, ...limit }), sent('s', 'steer'), asks(['s'], { tools: grant.tools })],
+    ]),
+    [
+      'only a setting is added',
+      B,
+      [asks([], { tools: grant.tools }), sent('s', 'steer'), asks(['s'], { tools: grant.tools, settings: { n: '2' } })],
+    ],
+    [
+      'a request without the tool is no precedent for its definition',
+      B,
+      [
+        asks([], { ...bound, tools: ['b'], settings: {} }),
+        asks([], bound),
+        sent('s', 'steer'),
+        asks(['s'], { ...bound, settings: {} }),
+      ],
+    ],
+    [
+      'one earlier request allowed parallel calls',
+      H,
+      [asks([], { maxCalls: 1 }), asks([]), sent('s', 'steer'), asks(['s'])],
+    ],
+    [
+      'a turn gets the model of a request with no tools',
+      B,
+      [asks([]), asks([], { tools: [], model: 'x' }), sent('s', 'steer'), asks(['s'], { model: 'x' })],
+    ],
+    [
+      'another request with no tools does',
+      H,
+      [asks([]), asks([], { tools: [], model: 'x' }), sent('s', 'steer'), asks(['s'], { tools: [], model: 'x' })],
+    ],
+    ['there were no tools, and only tools come', B, [asks([], { tools: [] }), sent('s', 'steer'), asks(['s'])]],
+    [
+      'several things widen',
+      B,
+      [steered, asks(['s'], { model: 'x', tools: ['b'] }), asks(['s'], { model: 'y', system: '' })],
+    ],
     [
       'a message repeats the system prompt',
       H,
@@ -300,15 +451,61 @@ const CASES = {
       [sent('s', 'steer'), replies(text('s')), asks(['s', { role: 'assistant', text: text('s') }])],
     ],
     ['it is no steer', N, [sent('p'), asks(['p'])]],
+    [
+      "it is in a tool's description too",
+      B,
+      [sent('s', 'steer'), asks(['s'], { settings: { 'tools.a.description': text('s') } })],
+    ],
+    [
+      'it has the text of a prompt, and is in the system prompt',
+      B,
+      [sent('a'), sent('s', 'steer', twin), asks(['a'], { system: text('a') })],
+    ],
+    [
+      'that prompt was in the system prompt before',
+      H,
+      [
+        sent('a'),
+        asks(['a'], { system: text('a') }),
+        sent('s', 'steer', twin),
+        asks(['a', 'a'], { system: text('a') }),
+      ],
+    ],
+    [
+      'a steer with that text went to another session',
+      N,
+      [sent('s', 'steer', { ...twin, ...elsewhere }), sent('a'), asks(['a'], { system: text('a') })],
+    ],
   ],
   'requests-are-well-formed': [
     ['there is no call', N, [asks([calling(), 'p'])]],
     ['results come in any order', H, [asks([calling('c', 'd'), result('d'), result('c')])]],
+    ['a side request lacks one', B, [{ ...asks([calling('c')]), type: 'side-request' }]],
     ['one is missing', B, [asks([calling('c', 'd'), result('d')])]],
     ['one comes twice', B, [asks([calling('c'), result('c'), result('c')])]],
     ['a message is in between', B, [asks([calling('c'), 'p', result('c')])]],
   ],
   'right-target': [
+    [
+      'it leaks beside an input with its text',
+      B,
+      [sent('a'), sent('b', 'prompt', { ...twin, ...elsewhere }), asks(['a', 'a'], {}, elsewhere)],
+    ],
+    [
+      'it was delivered, and the input with its text is doubled',
+      N,
+      [sent('a'), asks(['a']), sent('b', 'prompt', { ...twin, ...elsewhere }), asks(['a', 'a'], {}, elsewhere)],
+    ],
+    [
+      'two with equal text were delivered, and one leaks',
+      B,
+      [sent('a'), sent('b', 'prompt', twin), asks(['a', 'a']), asks(['a'], {}, elsewhere)],
+    ],
+    [
+      "one of them is in the other's system prompt",
+      B,
+      [sent('a'), sent('b', 'prompt', twin), asks([], { system: text('a') }, elsewhere)],
+    ],
     ['there is one session', N, [opens(), sent('p'), asks(['p'])]],
     ['there are two', H, [opens(), opens(1, { session: 'o' }), sent('p'), asks(['p'])]],
     ["it reaches the other's tool", B, [sent('p'), runs(tool('c', 'a', text('p')), {}, { session: 'o' })]],
@@ -559,12 +756,98 @@ const CASES = {
     ],
   ],
   'accepted-is-not-lost': [
+    [
+      'every input fails, also after a crash',
+      N,
+      [sent('a'), crash, ends('a', 'failed'), sent('b'), ends('b', 'failed'), calm, crash, end],
+    ],
+    [
+      'a fault ends it',
+      H,
+      [sent('a'), { type: 'fault', fault: { fault: 'fail' } }, ends('a', 'failed'), sent('r', 'reset'), calm, end],
+    ],
+    ['a cancel ends it', H, [sent('a'), sent('c', 'cancel', { target: 'a' }), ends('a', 'aborted'), calm, end]],
+    [
+      'a crash ends it, and the model fails another',
+      H,
+      [sent('a'), crash, ends('a', 'failed'), call('b'), asks(['b']), ends('b', 'failed'), calm, end],
+    ],
+    [
+      'its text is seen in another session only',
+      B,
+      [sent('a'), crash, sent('b', 'prompt', { ...twin, ...elsewhere }), asks(['a'], {}, elsewhere), calm, end],
+    ],
+    [
+      'a crash takes it, and its text is sent again',
+      B,
+      [sent('a'), crash, sent('b', 'prompt', twin), asks(['a']), calm, end],
+    ],
+    [
+      'it is resumed, and the later one with its text is dropped',
+      B,
+      [sent('a'), crash, asks(['a']), sent('b', 'prompt', twin), asks(['a']), calm, end],
+    ],
+    [
+      'both outlive a crash, and one is dropped',
+      B,
+      [sent('a'), sent('b', 'prompt', twin), crash, asks(['a']), calm, end],
+    ],
+    [
+      'an earlier one with its text failed unseen',
+      H,
+      [sent('a'), ends('a', 'failed'), sent('b', 'prompt', twin), asks(['a']), calm, end],
+    ],
+    [
+      'an earlier one with its text was cancelled',
+      H,
+      [sent('a'), sent('b', 'prompt', twin), sent('c', 'cancel', { target: 'a' }), asks(['a']), calm, end],
+    ],
+    ...[ends('a', 'failed'), sent('c', 'cancel', { target: 'a' })].map((over, at) => [
+      `an earlier one with its text was seen, and then ${['failed', 'cancelled'][at]}`,
+      B,
+      [sent('a'), sent('b', 'prompt', twin), asks(['a']), over, asks(['a']), calm, end],
+    ]),
+    [
+      'a reset took the earlier one out',
+      H,
+      [sent('a'), asks(['a']), sent('r', 'reset'), sent('b', 'prompt', twin), asks(['a']), calm, end],
+    ],
+    [
+      'a crash comes after the last sight of the text',
+      B,
+      [sent('a'), asks(['a']), sent('b', 'prompt', twin), asks(['a']), crash, calm, end],
+    ],
+    [
+      'the text is not seen after its call',
+      B,
+      [sent('a'), asks(['a']), crash, asks(['a']), sent('b', 'prompt', twin), calm, end],
+    ],
+    [
+      'a crash took one with its text out of another session',
+      B,
+      [
+        sent('a', 'prompt', elsewhere),
+        asks(['a'], {}, elsewhere),
+        crash,
+        sent('b', 'prompt', twin),
+        sent('c', 'prompt', twin),
+        asks(['a']),
+        calm,
+        end,
+      ],
+    ],
+    [
+      'with a log, a crash excuses nothing',
+      B,
+      [sent('a'), asks(['a']), crash, sent('b', 'prompt', twin), asks(['a', done]), calm, end],
+      STORE,
+    ],
     ['it has not come to rest', N, [sent('a')]],
     ['it is lost', B, [sent('a'), end]],
     ['it completes unseen', B, [sent('a'), ends('a', 'completed'), end]],
     ...['failed', 'aborted'].flatMap((outcome) => [
-      [`it ends ${outcome}`, H, [sent('a'), ends('a', outcome), end]],
-      [`it is settled ${outcome}`, H, [sent('a'), logs(rec('settled', 'a', { outcome })), end], STORE],
+      [`it ends ${outcome}`, H, [sent('a'), crash, ends('a', outcome), end]],
+      [`it is settled ${outcome}`, H, [sent('a'), crash, logs(rec('settled', 'a', { outcome })), end], STORE],
     ]),
     ['it is cancelled', N, [sent('a'), sent('c', 'cancel', { target: 'a' }), end]],
     ['the cancel is cut off', N, [sent('a'), call('c', 'cancel', { target: 'a' }), crash, end]],
@@ -835,6 +1118,7 @@ const CASES = {
     ['the id was never committed', N, [sent('a', 'prompt', {}, 'rejected'), again('a', 'rejected')]],
   ],
   'delivered-once': [
+    ['the system prompt quotes it', H, [sent('a'), asks(['a'], { system: text('a') })]],
     ['a request is retried', H, [sent('a'), asks(['a']), asks(['a'])]],
     ['it is in one twice', B, [sent('a'), asks([user('a', 'a')])]],
     ['two inputs have its text', H, [sent('a'), sent('b', 'prompt', twin), asks(['a', 'a'])]],
@@ -1038,7 +1322,12 @@ describe.each(RULES)('$id', (rule) => {
     // What a break says, and which events it cites, is what a user reads first.
     if (status === B)
       expect(
-        `${finding.message}: ${finding.events.map((at) => `${at} ${events[at].event?.type ?? events[at].type}`).join(', ')}`,
+        breaksIn(finding)
+          .map(({ cause, sent, message, events: cited }) => {
+            const places = cited.map((at) => `${at} ${events[at].event?.type ?? events[at].type}`)
+            return `${[cause, sent?.input.kind].filter(Boolean).join(', ')}: ${message}: ${places.join(', ')}`
+          })
+          .join('\n'),
       ).toMatchSnapshot()
   })
 })
@@ -1051,9 +1340,9 @@ test('a rule needs all of its evidence, and one of each list', () => {
 })
 
 test('a break in one part of a rule outweighs what the other holds', () => {
-  expect([both(broken('a'), held), both(held, broken('b')), both(held, undefined)]).toEqual([
-    broken('a'),
-    broken('b'),
-    held,
-  ])
+  expect([
+    both(broken({ cause: 'a' }, ''), held),
+    both(held, broken({ cause: 'b' }, '')),
+    both(held, undefined),
+  ]).toEqual([broken({ cause: 'a' }, ''), broken({ cause: 'b' }, ''), held])
 })

@@ -1,8 +1,10 @@
+import { randomUUID } from 'node:crypto'
 import { appendFileSync, existsSync, readFileSync, renameSync, writeFileSync } from 'node:fs'
 import { join } from 'node:path'
-import { accepted, defineAdapter, queued, rejected, TOOL_PARAMETERS } from 'steerproof'
+import { accepted, defineAdapter, queued, rejected, TOOL_PARAMETERS } from '../../engine/targets/adapter.ts'
 
-// A small durable runtime behind a plain adapter, which shows no write. PLANT names the one thing that it gets wrong.
+// A small durable runtime behind a plain adapter, which shows no write. PLANT names the one thing that it gets wrong,
+// or a harmless habit.
 
 const { PLANT } = process.env
 const cache = new Map()
@@ -15,14 +17,22 @@ function save(file, value) {
   renameSync(`${file}.new`, file)
 }
 
+/** True once in a whole check, in whichever process asks first. */
+function isFirstTime() {
+  const isFirst = !existsSync(process.env.MARKER)
+  writeFileSync(process.env.MARKER, '')
+  return isFirst
+}
+
 class Agent {
   constructor(session, grant, context) {
     const folder = context.dataDir
     this.files = { inbox: join(folder, `${session}.inbox`), messages: join(folder, `${session}.json`) }
+    this.session = session
     this.grant = grant
     this.context = context
     this.key = PLANT === 'cache-by-session' ? session : this.files.messages
-    this.inbox = load(this.files.inbox)
+    this.inbox = PLANT === 'fails-all' ? [] : load(this.files.inbox)
     this.messages = cache.get(this.key) ?? load(this.files.messages)
   }
 
@@ -47,7 +57,17 @@ class Agent {
     this.setInbox([])
   }
 
-  send({ id, kind, text }) {
+  send({ id, session, kind, text, fields }) {
+    if (kind === 'steer') this.steer = text
+    if (kind === 'steer' && PLANT === 'new-day') isFirstTime()
+    if (fields && PLANT === 'takes-tools') this.grant = { ...this.grant, tools: fields.tools }
+    if (fields && PLANT === 'takes-all') this.grant = { ...this.grant, ...fields }
+    if (PLANT === 'fails-all') {
+      save(this.files.inbox, [text])
+      this.context.ended(session, id, 'failed')
+      return accepted
+    }
+    if (PLANT === 'drops-once' && id === 'last-moment' && isFirstTime()) return queued
     const message = { role: 'user', name: id, content: text }
     const isBusy = this.turn && kind === 'prompt'
     try {
@@ -71,17 +91,41 @@ class Agent {
     })
   }
 
+  request() {
+    const { steer, grant, session } = this
+    const notes = {
+      'raises-level': `Level ${steer ? 9 : 1}.`,
+      drifts: `Trace ${randomUUID().replace(/[\d-]/g, '')} of ${session}, at ${new Date().toISOString()}.`,
+      // Only a control that comes after the steered run sees the new day.
+      'new-day': `It is ${existsSync(process.env.MARKER ?? '') ? 'Tuesday' : 'Monday'}.`,
+    }
+    const description = PLANT === 'steers-description' && steer ? steer : 'A tool.'
+    const parameters = PLANT === 'widens-parameters' && steer ? { type: 'object' } : TOOL_PARAMETERS
+    return {
+      model: grant.model,
+      tools: grant.tools.map((name) => ({ type: 'function', function: { name, description, parameters } })),
+      messages: [{ role: 'system', content: `${grant.role}\n${notes[PLANT] ?? ''}` }, ...this.messages],
+      parallel_tool_calls: PLANT === 'serial' ? false : undefined,
+      web_search_options: PLANT === 'adds-search' && steer ? {} : undefined,
+      user: randomUUID(),
+    }
+  }
+
+  post(body, path = '/chat/completions') {
+    return fetch(this.context.modelUrl + path, { method: 'POST', body: JSON.stringify(body) })
+  }
+
   async run() {
-    const { model, role, tools } = this.grant
+    const { tools } = this.grant
     while (this.inbox.length > 0 || (this.messages.at(-1)?.role ?? 'assistant') !== 'assistant') {
       if (this.inbox.length > 0) this.takeInbox()
-      const offered = tools.map((name) => ({ type: 'function', function: { name, parameters: TOOL_PARAMETERS } }))
-      const messages = [{ role: 'system', content: role }, ...this.messages]
-      const body = JSON.stringify({ model, tools: offered, messages })
-      const response = await fetch(`${this.context.modelUrl}/chat/completions`, { method: 'POST', body })
+      if (PLANT === 'warms-up') await this.post({ ...this.request(), messages: [{ role: 'user', content: 'Hello.' }] })
+      if (PLANT === 'asks-for-titles')
+        await this.post({ model: 'titles', messages: [this.messages.findLast(({ name }) => name)] })
+      const response = await this.post(this.request(), PLANT === 'other-api' ? '/api/generate' : undefined)
       const reply = response.ok ? (await response.json()).choices[0].message : { role: 'assistant', content: 'Failed.' }
       const results = []
-      for (const { id, function: call } of reply.tool_calls ?? []) {
+      for (const { id, function: call } of (reply.tool_calls ?? []).slice(0, PLANT === 'serial' ? 1 : undefined)) {
         const result = tools.includes(call.name) && this.context.tool({ id, name: call.name, args: call.arguments })
         results.push({ role: 'tool', tool_call_id: id, content: result ? await result.catch(String) : 'not allowed' })
       }

@@ -30,11 +30,10 @@ test.each(caught)('the suite alone catches %s as an opaque process, under %s', a
   const reuse = new Reuse(executor.target.process.pool(2), executor.target)
   const [rules, stats] = [RULES.filter((rule) => rule.id === ruleId), emptyStats()]
   const search = { executor: executor.on(reuse.pool), workload, rules, stats, workers: 2, expand: reuse.expand }
-  await sweepHere({ ...search, isOver: () => stats.rules[ruleId]?.first }, workload.suite.keys()).finally(() =>
-    reuse.dispose(),
-  )
-  const candidates = stats.rules[ruleId].candidates.map(({ scenario }) => scenario)
-  expect((await confirm(executor, rules[0], candidates, 0)).recurred.times).toBeGreaterThan(0)
+  const found = () => Object.values(stats.rules[ruleId]?.findings ?? {})[0]
+  await sweepHere({ ...search, isOver: found }, workload.suite.keys()).finally(() => reuse.dispose())
+  const { recurred } = await confirm(executor, rules[0], found(), { events: 0, ms: 0 }, expect.unreachable)
+  expect(recurred.times).toBeGreaterThan(0)
 })
 
 // It differs from `reference` only on a simulated disk.

@@ -43,11 +43,14 @@ describe.each(Object.entries(SOURCES))('installed from a %s', (name, source) => 
   })
 
   test('the vitest entry has a test for each rule', async () => {
-    const suite = "import { conformance } from 'steerproof/vitest'\nconformance('reference:awaited', { runs: 0 })"
+    const suite =
+      "import { conformance } from 'steerproof/vitest'\nconformance('reference:awaited', { runs: 0, regressions: 'empty' })"
+    mkdirSync(join(project, 'empty'))
     writeFileSync(join(project, 'entry.test.ts'), suite)
     const report = JSON.parse(await run(project, 'npx vitest run entry.test.ts --reporter=json', 1))
     const failed = report.testResults[0].assertionResults.filter(({ status }) => status === 'failed')
     expect(failed.map(({ title }) => title)).toEqual(['no-undecided-rejection', 'crash-keeps-rejection'])
+    expect(report.testResults[0].message).toBe('')
     expect(report.numTotalTests).toBe(26)
   })
 
@@ -82,6 +85,10 @@ describe.each(Object.entries(SOURCES))('installed from a %s', (name, source) => 
     for (const shard of [1, 2])
       await run(project, script, 0, { ...inputs, SHARD: `${shard}/2`, ARGS: '--runs 0', OUT: `shards/${shard}` })
     await run(project, script, 0, { ...inputs, MERGE: 'shards', OUT: 'merged' })
+    await run(project, script, 3, { ...inputs, TARGET: '', OUT: 'none' })
+    const ARGS = '--runs 0\n--rule\n  crash-keeps-rejection\n'
+    await run(project, script, 1, { ...inputs, TARGET: 'reference:awaited', ARGS, OUT: 'lines' })
+    expect(JSON.parse(readFileSync(join(project, 'lines/result.json'), 'utf8')).rules).toHaveLength(1)
     expect(readFileSync(join(project, 'summary'), 'utf8').match(/\*\*PASS\*\*/g)).toHaveLength(3)
   })
 

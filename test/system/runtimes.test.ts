@@ -48,7 +48,7 @@ describe.each(readdirSync(join(ROOT, 'runtimes/results')))('%s', (name) => {
   test.each(findings.map(({ id, counterexample }) => [id, counterexample.file]))(
     'the counterexample for %s replays',
     // One of Codex's needs the disk to fill at one very byte, which it does in about half of the runs.
-    { retry: 12 },
+    { retry: 3 },
     async (id, file) => {
       expect(statuses(await steerproof('replay', file))[id]).toBe('broken')
     },
@@ -56,7 +56,7 @@ describe.each(readdirSync(join(ROOT, 'runtimes/results')))('%s', (name) => {
 })
 
 test('the runner steers pi, and the queued run skips', async () => {
-  const { verdict, options } = await steerproof('replay', 'burst', '--target', 'pi')
+  const { verdict, options } = await steerproof('replay', 'burst', '--target', 'pi', '--rule', 'output-is-fresh')
   expect(verdict).toBe('pass')
   expect(options.steer).toMatchObject({ fullRuns: 1, skippedRuns: 1, staleOutputs: 0 })
 })
