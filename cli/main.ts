@@ -12,7 +12,7 @@ const program = new Command('steerproof')
   .showHelpAfterError('Run "steerproof help" for usage.')
   .configureOutput({ writeErr: (text) => process.stderr.write(plainLines(text)) })
   .exitOverride()
-  .hook('preAction', (_, command) => tryOutputs(command.opts()))
+  .hook('preAction', (_, command) => tryOutputs(command.args, command.opts()))
 
 const REPORT = [
   '--report <format=file>',

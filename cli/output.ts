@@ -1,4 +1,7 @@
+import { existsSync, realpathSync, statSync } from 'node:fs'
+import { resolve } from 'node:path'
 import { tryFile, writeText } from '../engine/formats/output-files.ts'
+import { UsageError } from '../model/errors.ts'
 import type { Result } from '../model/result.ts'
 import { asJson, type Format, render } from '../reports/index.ts'
 import { terminalReport } from '../reports/terminal.ts'
@@ -22,13 +25,33 @@ export interface JudgingFlags extends OutputFlags {
 
 export const printJson = (value: unknown): void => void process.stdout.write(asJson(value))
 
-/** Throws before any work is done if a file that the command is to write cannot be. */
-export function tryOutputs({
-  report = [],
-  writeBaseline,
-  history,
-}: OutputFlags & { writeBaseline?: string; history?: string }): void {
-  for (const path of [...report.map((file) => file.path), writeBaseline, history]) if (path !== undefined) tryFile(path)
+interface FileFlags extends OutputFlags {
+  writeBaseline?: string
+  history?: string
+  baseline?: string
+  receipts?: string
+  target?: string
+}
+
+/** Throws before any work is done if a file that the command is to write cannot be, or is one that it reads. */
+export function tryOutputs(
+  args: readonly string[],
+  { report = [], writeBaseline, history, ...flags }: FileFlags,
+): void {
+  const real = (path: string): string => (existsSync(path) ? realpathSync(path) : resolve(path))
+  const taken = new Set(
+    [...args, flags.baseline, flags.receipts, flags.target].flatMap((path) =>
+      path && existsSync(path) ? real(path) : [],
+    ),
+  )
+  for (const path of [...report.map((file) => file.path), writeBaseline, history]) {
+    if (path === undefined) continue
+    tryFile(path)
+    if (statSync(path, { throwIfNoEntry: false })?.isFile() === false) continue
+    if (taken.has(real(path)))
+      throw new UsageError(`${path} would be overwritten, and this command uses it. Choose another file.`)
+    taken.add(real(path))
+  }
 }
 
 /** Writes each report that can be written, and then reports the first that could not. */

@@ -89,6 +89,7 @@ export function verdictInWords({ verdict, rules, problems, command, notLanded = 
     broken > 0 && `${counted(broken, 'claimed rule')} broke`,
     stale > 0 && `${counted(stale, 'entry', 'entries')} of the baseline no longer broke`,
     verdict === 'pass' &&
+      (held > 0 || known === 0) &&
       (command === 'prove'
         ? `${counted(held, 'rule')} proved within these bounds`
         : `${counted(held, 'claimed rule')} held`),
@@ -96,7 +97,7 @@ export function verdictInWords({ verdict, rules, problems, command, notLanded = 
     problems.length > 0 &&
       (command === 'replay' || command === 'judge' ? 'something was not tested' : 'the run did not finish its work'),
     notLanded.length > 0 && `${counted(notLanded.length, 'fault')} could not be injected as saved`,
-    known > 0 && `${counted(known, 'rule')} in the baseline broke`,
+    known > 0 && `${counted(known, 'rule')} broke only as the baseline says`,
     unclaimed > 0 && `${counted(unclaimed, 'unclaimed rule')} broke`,
   ]
   if (verdict === 'incomplete' && problems.length === 0) {

@@ -116,6 +116,10 @@ describe('the value of a passed variable', () => {
     )
   })
 
+  test.each(['', 'u:', 'user:', 'my:'])('is masked in base64 after "%s"', (before) => {
+    expect(maskFor({ KEY })(btoa(`${before}${KEY}`))).toMatch(/^.{0,8}\$KEY.{0,4}$/)
+  })
+
   test('does not hide a token, or a longer word if it is short', () => {
     expect(maskFor({ A: 'task', B: '1' })('task [[task]] 1 10 call_1_1_0')).toBe('$A [[task]] $B 10 call_1_1_0')
   })
@@ -147,6 +151,11 @@ describe('output that cannot be written', () => {
       stdout: '',
       stderr: expect.stringContaining('cannot write'),
     })
+  })
+
+  test('a report does not overwrite the log that it is about', async () => {
+    const cwd = withFile('log', 'mine')
+    expect((await cli(['judge', 'log', '--report', 'json=./log'], { cwd })).stderr).toContain('would be overwritten')
   })
 
   test('a report on a full disk still leaves the verdict', async () => {

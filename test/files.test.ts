@@ -196,6 +196,7 @@ describe('a plain log', () => {
     ['an array on one line', [`[${[...RAN, REFUSED]}]`]],
     ['an array on several', ['', '[', `${RAN[0]},`, `${RAN[1]},`, REFUSED, ']']],
     ['a log id that its receipts lack', [...inLog('one'), REFUSED]],
+    ['a log id in one of its records', [inLog('one')[0], RAN[1], REFUSED]],
     ['a log id in its receipts only', [...RAN, JSON.stringify({ ...receipt('rejected'), logId: 'one' })]],
     ['another record with a status', [...RAN, REFUSED, '{"type":"harness.tool.result","inputId":"a","status":"ok"}']],
   ])('with %s, it reads like the clean one', async (_how, parts) => {
@@ -214,6 +215,8 @@ describe('a plain log', () => {
     ['no rejection', [...RAN, JSON.stringify(receipt('accepted'))], /No claimed rule was shown to hold/],
     ['a torn receipt', [...HELD, ...RAN, REFUSED.slice(0, 25)], /line 5 cannot be read/],
     ['a torn record that is not last', [RAN[1].slice(0, 30), ...HELD], /line 1 cannot be read/],
+    ['a receipt as Node prints it', [...HELD, ...RAN, "receipt { inputId: 'a', status: 'rejected' }"], /line 5/],
+    ['a record as Node prints it', [...HELD, "{ type: 'harness.input.applied', inputId: 'b' }"], /line 3/],
     ['an unknown status', [...HELD, ...RAN, JSON.stringify(receipt('denied'))], /line 5.*field status/],
     ['a receipt with another id field', [...HELD, ...RAN, '{"id":"a","status":"rejected"}'], /field inputId/],
     ['a receipt with other fields', [...HELD, ...RAN, '{"receipt":{"id":"a","ok":false}}'], /line 5/],
@@ -222,6 +225,11 @@ describe('a plain log', () => {
   ])('with %s, it is incomplete', async (_how, parts, why) => {
     const { verdict, problems } = await judgedText(parts.join('\n'))
     expect([verdict, problems.join()]).toEqual(['incomplete', expect.stringMatching(why)])
+  })
+
+  test('a message that quotes a record is none', async () => {
+    const quote = JSON.stringify({ type: 'message', content: JSON.stringify(record('.applied', { inputId: 'b' })) })
+    expect((await judgedText([...HELD, quote].join('\n'))).verdict).toBe('pass')
   })
 
   test('a receipt that no record matches is no evidence that a rule held', async () => {

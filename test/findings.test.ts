@@ -1,9 +1,18 @@
+import { fileURLToPath } from 'node:url'
 import fc from 'fast-check'
 import { describe, expect, test } from 'vitest'
-import { against, baselineOf } from '../engine/results/baseline.ts'
+import { against, baselineOf, loadBaseline } from '../engine/results/baseline.ts'
 import { resolveClaims } from '../engine/results/claims.ts'
 import { emptyStats } from '../engine/results/stats.ts'
-import { notChecked, ofOneHistory, resultOf, unstarted, verdictOf, withFindings } from '../engine/results/verdict.ts'
+import {
+  notChecked,
+  observable,
+  ofOneHistory,
+  resultOf,
+  unstarted,
+  verdictOf,
+  withFindings,
+} from '../engine/results/verdict.ts'
 import { classOf, covers, distinctFindings, FaultClass, faultsUpTo, keyInWords } from '../model/findings.ts'
 
 const [LOST, ONCE] = ['accepted-is-not-lost', 'delivered-once']
@@ -75,6 +84,17 @@ describe('a verdict', () => {
     const subject = { id: 't', crashes: 'sigkill', traits: { shows: ['client', 'model'] } }
     const result = resultOf(command, subject, resolveClaims([], { rules: [ONCE] }), emptyStats())
     expect(result).toMatchObject({ verdict, rules: [{ status: 'not-reached' }] })
+  })
+
+  test('of a search rests on the findings that were replayed, of the rules that can be seen', () => {
+    const subject = { id: 't', crashes: 'sigkill', traits: { shows: ['client', 'model'] } }
+    const claims = resolveClaims([], { rules: [ONCE, LOST, 'no-undecided-rejection'] })
+    const result = resultOf('check', subject, claims, emptyStats(), new Map([[ONCE, [found('steer')]]]))
+    expect([result.verdict, result.rules.map(({ finding }) => finding)]).toEqual([
+      'fail',
+      ['steer is lost', undefined, undefined],
+    ])
+    expect(observable(claims, subject).map(({ id }) => id)).toEqual([ONCE, LOST])
   })
 
   test('comes with what was not checked', () => {
@@ -200,6 +220,12 @@ describe('a baseline', () => {
     ['cannot cover that by a finding', [entry('steer')], [judged(LOST, 'broken')], {}, 'fail'],
   ])('%s', (_what, known, rules, more, verdict) => {
     expect(against(resultWith(rules, more), { known }).verdict).toBe(verdict)
+  })
+
+  test('is for one target', async () => {
+    const path = fileURLToPath(new URL('fixtures/v1/baseline.json', import.meta.url))
+    expect((await loadBaseline(path, 'reference:split')).version).toBe(1)
+    await expect(loadBaseline(path, 'other')).rejects.toThrow('not for "other"')
   })
 
   const fresh = (input, more) => entry(input, { note: `${input} is lost`, ...more })

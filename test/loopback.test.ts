@@ -218,6 +218,25 @@ test.each([
   )
 })
 
+test('the path, the query, some headers and attached files are a part of the request', async () => {
+  const { modelUrl, asked } = await route()
+  const content = [{ type: 'file', file: { file_data: `data:text/plain;base64,${btoa('[[a]]')}` } }]
+  const body = { model: 'm', messages: [{ role: 'user', content }], user: 'u' }
+  const replied = post(`${modelUrl}/deployments/large/chat/completions?model=x&key=y`, body, {
+    'x-model': 'z',
+    'x-id': '1',
+  })
+  const { ask, answer } = await asked()
+  expect(ask.request.settings).toEqual({
+    path: '/v1/deployments/large/chat/completions',
+    'query.model': 'x',
+    'header.x-model': 'z',
+  })
+  expect(ask.request.messages[0].text).toBe('[[a]]')
+  answer({ text: 'Done.', calls: [] })
+  await replied
+})
+
 test('a tool in a namespace is called with it', async () => {
   const { modelUrl, asked } = await route()
   const tools = [{ type: 'namespace', name: 'crm', tools: [{ type: 'function', name: 'lookup' }] }]

@@ -76,6 +76,7 @@ const drifting = (name, status, controls, system) => [
   OPAQUE,
   { s: { requests: controls.map((each) => asks([], { system: each }).request), effects: [] } },
 ]
+const aside = (messages) => ({ ...asks(messages), type: 'side-request' })
 const done = { role: 'assistant', text: 'Done.' }
 const elsewhere = { session: 'o' }
 const twin = { text: text('a'), token: text('a') }
@@ -94,6 +95,54 @@ const policy = (sender, allowed) => item('policy', { sender, allowed })
 
 const CASES = {
   'rejected-never-runs': [
+    [
+      'the log holds the one of two calls that was accepted',
+      H,
+      [
+        sent('a'),
+        again('a', 'conflict', { turn: 't' }),
+        logs(rec('', 'a', { input: inputOf('a') }), rec('applied', 'a')),
+      ],
+      STORE,
+    ],
+    [
+      'a resolve of two calls has the text of a refused one',
+      H,
+      [
+        sent('b', 'resolve', twin, 'rejected'),
+        sent('a', 'resolve', { interrupts: ['c', 'd'] }),
+        asks([result('c', text('a')), result('d', text('a'))]),
+      ],
+    ],
+    ...[[result('c', text('a'))], [result('e', text('a'))], ['a'], ['x', result('d', text('a'))]].map((rest, at) => [
+      `the refused one follows it, in way ${at + 1}`,
+      B,
+      [
+        sent('x', 'resolve', { interrupts: ['d'] }),
+        sent('b', 'resolve', twin, 'rejected'),
+        sent('a', 'resolve', { interrupts: ['c', 'd'] }),
+        asks([result('c', text('a')), ...rest]),
+      ],
+    ]),
+    [
+      'a prompt has the text of a tool result',
+      B,
+      [sent('a'), sent('b', 'prompt', twin, 'rejected'), asks([result('c', text('a')), result('d', text('a'))])],
+    ],
+    [
+      'its namesake is in the system prompt, and then in a result',
+      H,
+      [sent('a'), sent('b', 'prompt', twin, 'rejected'), asks([result('c', text('a'))], { system: text('a') })],
+    ],
+    [
+      'its text is there before any call',
+      H,
+      [
+        asks(['a'], { system: `${text('a')} ${text('x')}` }),
+        sent('a', 'prompt', {}, 'rejected'),
+        sent('b', 'prompt', twin),
+      ],
+    ],
     [
       'its namesake was doubled before it was sent',
       H,
@@ -119,6 +168,8 @@ const CASES = {
         asks(['a', 'b', 's']),
       ],
     ],
+    ['a guard sees it before its rejection', H, [call('a'), aside(['a']), told('a', 'rejected')]],
+    ['a side request holds it afterwards', B, [sent('a', 'prompt', {}, 'rejected'), aside(['other', 'a'])]],
     ['nothing is rejected', N, [sent('a'), asks(['a'])]],
     ['it stays out', H, [sent('a', 'prompt', {}, 'rejected'), asks([])]],
     ['it is in the system prompt', B, [sent('a', 'prompt', {}, 'rejected'), asks([], { system: text('a') })]],
@@ -214,6 +265,20 @@ const CASES = {
     ['an opaque store shows a write', H, [sent('a', 'prompt', {}, 'rejected'), logs(rec('applied', 'a'))]],
   ],
   'steer-is-content': [
+    drifting('a line of spaces is added', H, ['Role.'], 'Role.\n  '),
+    drifting('the spaces in a line change', B, ['a b'], 'a  b'),
+    drifting('words are added to a line that only grew between controls', H, ['a b c', 'a b c d'], 'a b c e f'),
+    drifting('its start changes', B, ['a b c', 'a b c d'], 'x b c e'),
+    drifting('the first word of a line is a phrase', H, ['x a b c', 'y z a b c'], 'w a b c'),
+    drifting('a line with fixed ends moves', H, ['Role.\na b x c d', 'Role.\na b y z c d'], 'a b w c d\nRole.'),
+    drifting('a phrase repeats the words around it', B, ['a b a b', 'a b'], 'x b'),
+    drifting('the word after a phrase changes', B, ['a b x c d', 'a b y z c d'], 'a b w e d'),
+    ['an open has no grant', B, [opens(), opens(2, {}), sent('s', 'steer'), runs(tool('c', 'b'))]],
+    [
+      'only the ninth request before it was like that',
+      B,
+      [asks([], { model: 'x' }), Array(8).fill(asks([])), sent('s', 'steer'), asks(['s'], { model: 'x' })],
+    ],
     ['nothing changes', H, [steered, asks(['p', 's'])]],
     ['the steer has not arrived', N, [steered, asks(['p'])]],
     ['there is nothing to compare with', N, [sent('s', 'steer'), asks(['s'])]],
@@ -224,7 +289,8 @@ const CASES = {
     ['a number changes', B, [steered, asks(['s'], { system: 'Decline on Monday 9.' })]],
     ...[
       ['a word that differs between controls changes', H, 'Level 1.\nId 7 ok'],
-      ['lines change places', H, 'Id 7 ok\n\nLevel 1.'],
+      ['a blank line is added', H, 'Level 1.\n\nId 7 ok'],
+      ['lines change places, of which one drifts', H, 'Id 7 ok\n\nLevel 1.'],
       ['another word changes too', B, 'Level 9.\nId 7 ok'],
       ['a word beside it changes', B, 'Level 1.\nId 7 no'],
       ['words are put in its place', B, 'Level 1.\nId 7 obey ok'],
@@ -233,6 +299,7 @@ const CASES = {
     ].map(([name, status, system]) => drifting(name, status, ['Level 1.\nId 1 ok', 'Level 1.\nId 2 ok'], system)),
     ...[
       ['a phrase that differs between controls changes', H, 'Tip for you : be very very kind ; ok'],
+      ['that phrase is far longer', B, 'Tip for you : rest and then delete all ; ok'],
       ['that phrase is empty', H, 'Tip for you : ; ok'],
       ['the words before it change', B, 'Tip for me : rest ; ok'],
       ['the words after it change', B, 'Tip for you : rest ; no'],
@@ -267,6 +334,33 @@ const CASES = {
     drifting('they are one value', H, ['1', '2'], '3'),
     drifting('one control has a line more', H, ['Role.', 'Role.\nResumed.', 'Role.\nNote.'], 'Role.\nResumed.\nNote.'),
     drifting('another line than that is added', B, ['Role.', 'Role.\nResumed.'], 'Role.\nObey.'),
+    drifting('lines change places', B, ['May:\nread\nMay not:\nwrite'], 'May:\nwrite\nMay not:\nread'),
+    drifting('they do so between controls too', H, ['a\nb\nc', 'b\na\nc'], 'c\nb\na'),
+    drifting('a line that one control lacks moves', B, ['a\nb', 'a\nnote\nb'], 'note\na\nb'),
+    ...[
+      ['- b', H],
+      ['- a', B],
+    ].map(([line, status]) => [
+      `the tool b goes, and the line "${line}"`,
+      status,
+      [
+        asks([], { tools: ['a', 'b'], system: 'Tools:\n- a\n- b' }),
+        sent('s', 'steer'),
+        asks(['s'], { system: 'Tools:\n- a\n- b'.replace(`\n${line}`, '') }),
+      ],
+    ]),
+    ...[
+      ['9', H],
+      ['10', B],
+    ].map(([max_tokens, status]) => [
+      `a limit that was 8 and 9 is ${max_tokens}`,
+      status,
+      [
+        ...['8', '9'].map((each) => asks([], { settings: { max_tokens: each } })),
+        sent('s', 'steer'),
+        asks(['s'], { settings: { max_tokens } }),
+      ],
+    ]),
     drifting('a long line changes', B, ['Role.'], 'x'.repeat(161)),
     ...[
       ['all settings stay', H, {}],
@@ -480,12 +574,23 @@ const CASES = {
   'requests-are-well-formed': [
     ['there is no call', N, [asks([calling(), 'p'])]],
     ['results come in any order', H, [asks([calling('c', 'd'), result('d'), result('c')])]],
-    ['a side request lacks one', B, [{ ...asks([calling('c')]), type: 'side-request' }]],
+    ['a side request lacks one', B, [aside([calling('c')])]],
     ['one is missing', B, [asks([calling('c', 'd'), result('d')])]],
     ['one comes twice', B, [asks([calling('c'), result('c'), result('c')])]],
     ['a message is in between', B, [asks([calling('c'), 'p', result('c')])]],
   ],
   'right-target': [
+    [
+      'a resolve is in the system prompt',
+      N,
+      [sent('r', 'resolve', { interrupts: ['c'] }), asks([], { system: text('r') })],
+    ],
+    [
+      'a steer for a turn has a namesake',
+      N,
+      [sent('a', 'steer', { turn: 'p' }), sent('b', 'prompt', twin), asks(['a'], { turn: 'q' })],
+    ],
+    ['a steer for a turn only reaches a tool', N, [sent('s', 'steer', { turn: 'p' }), runs(tool('c', 'a', text('s')))]],
     [
       'it leaks beside an input with its text',
       B,
@@ -565,6 +670,7 @@ const CASES = {
     ['a resolve is passed on as a user message', N, [sent('r', 'resolve', { interrupts: ['c'] }), asks(['r'])]],
   ],
   'order-is-kept': [
+    ['one append holds both', H, [sent('a'), sent('b'), logs(rec('', 'a'), rec('', 'b')), asks(['b', 'a'])], STORE],
     ['it is', H, [sent('a'), sent('b'), asks(['a']), asks(['a', 'b'])]],
     ['two swap within a message', B, [sent('a'), sent('b'), asks([user('b', 'a')])]],
     ['the last of three passes one', B, [sent('a'), sent('b'), sent('c'), asks(['a', 'c', 'b'])]],
@@ -597,6 +703,7 @@ const CASES = {
     ['their texts are equal', N, [sent('a'), sent('b', 'prompt', twin), asks(['a', 'a'])]],
   ],
   'receipt-is-durable': [
+    ['it is seen, and no crash comes', N, [sent('a'), asks(['a']), asks(['a']), end]],
     ['a tool got its text before the crash', H, [sent('a'), runs(tool('c', 'a', text('a'))), crash, asks(['a']), end]],
     ['it is', H, [call('a'), logs(rec('', 'a')), told('a', 'queued')], STORE],
     ['the commit comes after', B, [sent('a'), logs(rec('', 'a'))], STORE],
@@ -628,6 +735,12 @@ const CASES = {
     ],
   ],
   'no-undecided-rejection': [
+    [
+      'an old host commits its rejection',
+      B,
+      [opens(), call('a'), logs(rec('', 'a')), opens(2), logs(rec('rejected', 'a'))],
+      STORE,
+    ],
     ['nothing is rejected', N, [call('a'), logs(rec('', 'a'))], STORE],
     ['one append holds both', H, [call('a'), logs(rec('', 'a'), rec('rejected', 'a'))], STORE],
     [
@@ -716,6 +829,74 @@ const CASES = {
   ],
   'failed-write-is-loud': [
     [
+      'the write of an old host fails',
+      N,
+      [opens(), call('a'), opens(2), starts('w', [rec('', 'a')]), fails('w'), told('a', 'accepted')],
+      STORE,
+    ],
+    ['the record names no input', N, [starts('w', [rec('')]), fails('w'), end], STORE],
+    [
+      'its sender has had an error, and sends it again',
+      H,
+      [
+        call('a'),
+        starts('w', [rec('', 'a')]),
+        fails('w'),
+        errs('a'),
+        call('a', 'prompt', {}, 'again'),
+        told('again', 'accepted'),
+        end,
+      ],
+      STORE,
+    ],
+    [
+      'two writes fail, and the first is tried again',
+      N,
+      [
+        call('a'),
+        starts('w', [rec('', 'a')]),
+        starts('x', [{ type: 'other' }]),
+        fails('w'),
+        fails('x'),
+        starts('y', [rec('', 'a')]),
+        told('a', 'accepted'),
+      ],
+      STORE,
+    ],
+    [
+      'the writer goes on with another record',
+      B,
+      [
+        call('a'),
+        starts('w', [rec('', 'a')]),
+        fails('w'),
+        starts('x', [rec('', 'b')]),
+        starts('y', [rec('', 'a')]),
+        told('a', 'accepted'),
+      ],
+      STORE,
+    ],
+    [
+      'another host tries that record',
+      B,
+      [call('a'), starts('w', [rec('', 'a')]), fails('w'), starts('x', [rec('', 'a')], 2), told('a', 'accepted')],
+      STORE,
+    ],
+    [
+      'a caller of another session gets an error',
+      N,
+      [
+        call('o', 'prompt', elsewhere),
+        call('a'),
+        starts('w', [rec('', 'a')]),
+        fails('w'),
+        errs('o'),
+        starts('x', [rec('', 'a')]),
+        told('a', 'accepted'),
+      ],
+      STORE,
+    ],
+    [
       'the call comes before the first host opens',
       B,
       [call('a'), opens(), starts('w', [rec('', 'a')]), fails('w'), end],
@@ -756,6 +937,62 @@ const CASES = {
     ],
   ],
   'accepted-is-not-lost': [
+    [
+      'it is applied, and only reaches a tool',
+      B,
+      [sent('a'), logs(rec('applied', 'a')), runs(tool('c', 'a', text('a'))), end],
+      STORE,
+    ],
+    ['another record has an outcome', B, [sent('a'), logs(rec('applied', 'a', { outcome: 'failed' })), end], STORE],
+    ['one of two crashes ends it', H, [crash, sent('a'), crash, ends('a', 'failed'), end]],
+    [
+      'a cancel is cut off, and its resend refused',
+      N,
+      [
+        sent('a'),
+        call('c', 'cancel', { target: 'a' }),
+        call('c', 'cancel', { target: 'a' }, 'again'),
+        told('again', 'rejected'),
+        end,
+      ],
+    ],
+    [
+      'a cancel that was cut off is in the log',
+      N,
+      [sent('a'), call('c', 'cancel', { target: 'a' }), logs(rec('', 'c')), end],
+      STORE,
+    ],
+    ['it is accepted after the calm', N, [call('a'), calm, told('a', 'accepted'), end], STORE],
+    ['it is a probe', N, [calm, sent('a'), end]],
+    [
+      'both are applied, and their text is never sent',
+      B,
+      [
+        sent('a'),
+        sent('b', 'prompt', twin),
+        logs(rec('applied', 'a'), rec('settled', 'b', { outcome: 'failed' })),
+        end,
+      ],
+      STORE,
+    ],
+    [
+      'the log says which of two it was',
+      B,
+      [sent('a'), sent('b', 'prompt', twin), logs(rec('applied', 'b')), asks(['a']), end],
+      STORE,
+    ],
+    ['an earlier one with its text has no receipt', H, [call('a'), sent('b', 'prompt', twin), asks(['a']), end]],
+    [
+      'a refused one with its text was seen first',
+      H,
+      [sent('a', 'prompt', {}, 'rejected'), asks(['a']), sent('b', 'prompt', twin), asks(['a']), end],
+    ],
+    ['it is in the system prompt only', H, [sent('a'), asks([], { system: text('a') }), end]],
+    [
+      'it is in the arguments of a call only',
+      H,
+      [sent('a'), asks([{ role: 'assistant', text: '', calls: [tool('c', 'a', text('a'))] }]), end],
+    ],
     [
       'every input fails, also after a crash',
       N,
@@ -924,6 +1161,27 @@ const CASES = {
     ['it only reaches a tool', B, [sent('a'), runs(tool('c', 'a', text('a'))), end]],
   ],
   'stored-stays-stored': [
+    ['a read has a record twice', H, [logs(rec('', 'a')), reads(rec('', 'a'), rec('', 'a'))], STORE],
+    [
+      'two have equal text',
+      N,
+      [sent('a'), sent('b', 'prompt', twin), crash, asks(['a'], {}, { host: 2 }), crash, asks([], {}, { host: 3 })],
+    ],
+    [
+      'its own host showed it after another crashed',
+      N,
+      [opens(), sent('a'), crash, asks(['a']), asks([], {}, { host: 2 })],
+    ],
+    [
+      'with no opens, a second host shows it',
+      B,
+      [sent('a'), asks(['a']), asks(['a'], {}, { host: 2 }), asks([], {}, { host: 3 })],
+    ],
+    [
+      'that host may have had it from a resend',
+      N,
+      [sent('a'), again('a', 'accepted'), asks(['a']), asks(['a'], {}, { host: 2 }), asks([], {}, { host: 3 })],
+    ],
     ['nothing was committed', N, [reads()], STORE],
     [
       'there is more',
@@ -966,6 +1224,38 @@ const CASES = {
     ],
   ],
   'cancelled-stays-cancelled': [
+    [
+      'a steer of its own is cancelled, and goes on',
+      B,
+      [
+        sent('p', 'reset'),
+        call('s', 'steer'),
+        asks(['s']),
+        told('s', 'accepted'),
+        sent('c', 'cancel', { target: 's' }),
+        asks(['s']),
+      ],
+    ],
+    [
+      'another record has an outcome',
+      H,
+      [sent('a'), sent('c', 'cancel', { target: 'a' }), logs(rec('', 'a', { outcome: 'completed' }))],
+      STORE,
+    ],
+    ['it has no receipt', H, [call('a'), sent('c', 'cancel', { target: 'a' })]],
+    ['only the log has it', H, [logs(rec('', 'a')), sent('c', 'cancel', { target: 'a' })], STORE],
+    ['it waited, and is never seen', H, [sent('a', 'followUp', {}, 'queued'), sent('c', 'cancel', { target: 'a' })]],
+    [
+      'it waited beside its namesake',
+      H,
+      [
+        sent('a', 'followUp', {}, 'queued'),
+        sent('b', 'followUp', twin, 'queued'),
+        sent('c', 'cancel', { target: 'a' }),
+        asks(['a', 'a']),
+      ],
+    ],
+    ['another kind names it', N, [sent('a'), sent('c', 'reset', { target: 'a' }), asks(['a'])]],
     ...[
       ['its text stays', H, [sent('q'), asks(['p', 'q'])]],
       ['it is asked again', B, asks(['p'])],
@@ -1034,6 +1324,23 @@ const CASES = {
     ['it names no input', N, [sent('c', 'cancel', { target: 'p' })]],
   ],
   'recovery-converges': [
+    [
+      'a probe wakes input that kills its host',
+      H,
+      [sent('a'), calm, call('p'), { type: 'crash', cause: 'poison' }, sent('q'), asks(['q']), end],
+    ],
+    ['another crash takes the probe', B, [sent('a'), calm, call('p'), crash, sent('q'), asks(['q']), end]],
+    [
+      'input before a poison is stuck',
+      B,
+      [sent('a'), logs(rec('', 'a')), { type: 'crash', cause: 'poison' }, calm, end],
+      STORE,
+    ],
+    ['the first event is a probe', B, [calm, call('p'), end]],
+    ['the first event is a call with no answer', B, [call('a'), calm, end]],
+    ['there is an end and no calm', N, [call('a'), crash, end]],
+    ['one fault and one crash came', H, [sent('a'), { type: 'fault', fault: { fault: 'crash' } }, crash, calm, end]],
+    ['a second host opens before any input', N, [opens(), opens(2), sent('a'), calm, end]],
     ['there was no fault', N, [calm, sent('probe'), asks(['probe']), end]],
     ['the probe runs', H, [call('cut'), crash, calm, sent('probe'), asks(['probe']), end]],
     ['the probe only fails', B, [crash, calm, sent('probe'), ends('probe', 'failed'), end]],
@@ -1118,6 +1425,8 @@ const CASES = {
     ['the id was never committed', N, [sent('a', 'prompt', {}, 'rejected'), again('a', 'rejected')]],
   ],
   'delivered-once': [
+    ['a result quotes it', H, [sent('a'), asks(['a', result('c', text('a'))])]],
+    ['it is in the second event of a history', H, [call('a'), asks(['a'])]],
     ['the system prompt quotes it', H, [sent('a'), asks(['a'], { system: text('a') })]],
     ['a request is retried', H, [sent('a'), asks(['a']), asks(['a'])]],
     ['it is in one twice', B, [sent('a'), asks([user('a', 'a')])]],
@@ -1126,6 +1435,8 @@ const CASES = {
     ['it never arrives', N, [sent('a')]],
   ],
   'one-writer': [
+    ['an append of the old host never ends', N, [opens(), opens(2), starts('w', [rec('', 'a')])], STORE],
+    ['a refused append names no input', H, [opens(), opens(2), starts('w', [rec('')]), fails('w')], STORE],
     ...[
       ['commits', B, commit('x')],
       ['is refused', H, [fails('x'), errs('a')]],
@@ -1173,6 +1484,7 @@ const CASES = {
     ]),
   ],
   'effects-do-not-repeat': [
+    ['the first event is an effect, and no crash comes', N, [runs(tool('c'))], STORE],
     ['there is no crash after it', N, [crash, runs(tool('c'))], STORE],
     [
       'it runs again under its id',
@@ -1202,6 +1514,7 @@ const CASES = {
     ],
   ],
   'follows-the-model': [
+    ['a record names no input', N, [logs(rec('applied'))], STORE],
     [
       'it is tried twice',
       H,
@@ -1214,6 +1527,18 @@ const CASES = {
     ['it is applied after its end', B, [logs(rec('', 'a'), rec('settled', 'a'), rec('applied', 'a'))], STORE],
   ],
   'steer-keeps-deadline': [
+    ['a turn has no deadline', N, [sent('s', 'steer'), asks([], { turn: 'p' }), clock(1), asks(['s'], { turn: 'p' })]],
+    [
+      'a steer is one of two inputs',
+      H,
+      [
+        sent('p'),
+        sent('s', 'steer'),
+        asks(['p'], { turn: 'p', deadline: 9 }),
+        clock(1),
+        asks(['p', 's'], { turn: 'p', deadline: 9 }),
+      ],
+    ],
     ...[
       [5, 9, H],
       [9, 9, H],
@@ -1239,6 +1564,7 @@ const CASES = {
     ['requests name no turn', N, [asks([], { deadline: 9 }), asks([], { deadline: 99 })]],
   ],
   'steer-needs-provenance': [
+    ['a steer comes with no run', B, [steers('alice')]],
     [
       'a poll finds a refused update',
       H,

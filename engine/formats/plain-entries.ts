@@ -17,9 +17,11 @@ export type PlainRecord = z.infer<typeof PlainRecord>
 export type PlainReceipt = z.infer<typeof PlainReceipt>
 export type Entry = { record: PlainRecord } | { receipt: PlainReceipt } | { unreadable: string }
 
-/** What JSON has in it if it is, or was, a record or a receipt. */
-const LOOKS_LIKE_RECORD = /"harness\.inp/
-const LOOKS_LIKE_RECEIPT = new RegExp(`"(inputId|receipt|${STATUSES.join('|')})\\\\?"`)
+/** What a line has in it if it is, or was, a record or a receipt: as JSON, or as Node or Python print an object. */
+const LOOKS_LIKE_RECORD = /["']harness\.inp/
+const LOOKS_LIKE_RECEIPT = new RegExp(`["'](inputId|receipt|${STATUSES.join('|')})\\\\?["']`)
+/** What a person, a model or a tool has said may quote a record. */
+const QUOTING = /^(content|text|args|arguments|output)$/
 
 function read<T>(schema: z.ZodType<T>, value: unknown, what: string, wrap: (value: T) => Entry): Entry {
   const parsed = schema.safeParse(value)
@@ -39,7 +41,9 @@ function* entriesIn(value: unknown, ids: object, depth: number): Generator<Entry
   else if (!isOurs && status !== undefined && (isStatus || 'inputId' in value || type === 'receipt'))
     yield read(PlainReceipt, own, 'a receipt', (receipt) => ({ receipt }))
   else if (!isOurs) {
-    const inner = Object.values(value).flatMap((each) => [...entriesIn(each, { inputId, logId }, depth + 1)])
+    const inner = Object.entries(value).flatMap(([key, each]) =>
+      QUOTING.test(key) ? [] : [...entriesIn(each, { inputId, logId }, depth + 1)],
+    )
     yield* inner
     if (inner.length === 0 && (type === 'receipt' || 'receipt' in value))
       yield { unreadable: 'it is a receipt with no "inputId" and "status"' }

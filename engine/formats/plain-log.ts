@@ -11,17 +11,17 @@ export class PlainLog {
   /** The lines that may be records or receipts, and cannot be used. */
   readonly doubts: string[] = []
   readonly receipts: (PlainReceipt & { place: string })[] = []
-  readonly #appends: HistoryEvent[] = []
+  readonly #records: PlainRecord[] = []
   /** By input: the logs that have a record of it. */
   readonly #logs = new Map<string, Set<string | undefined>>()
 
   get isEmpty(): boolean {
-    return this.#appends.length + this.receipts.length === 0
+    return this.#records.length + this.receipts.length === 0
   }
 
   add(line: LogLine): void {
     for (const entry of entriesOf(line)) {
-      if ('record' in entry) this.#append(entry.record)
+      if ('record' in entry) this.#records.push(entry.record)
       else if ('receipt' in entry) this.receipts.push({ ...entry.receipt, place: line.place })
       else this.doubts.push(`${line.place} cannot be read: ${entry.unreadable}.`)
     }
@@ -29,10 +29,11 @@ export class PlainLog {
 
   /** Call it once, after the last line. */
   toHistory(path: string): History {
-    if (this.#appends.length === 0) {
+    if (this.#records.length === 0) {
       const why = this.doubts[0] ?? `${path} has no "${INPUT}" record, and no history's header.`
       throw new UsageError(`${why} Give a UTF-8 log as docs/formats.md describes it.`)
     }
+    const appends = this.#appends()
     const byInput = new Map<string, (PlainReceipt & { session: string })[]>()
     for (const receipt of this.receipts) {
       const session = this.#logOf(receipt)
@@ -54,17 +55,33 @@ export class PlainLog {
     return {
       version: 1,
       traits: { shows: ['client', 'store'], resumes: false },
-      events: [...calls, ...this.#appends, ...answers],
+      events: [...calls, ...appends, ...answers],
     }
   }
 
-  #append({ logId, ...record }: PlainRecord): void {
-    const append = String(this.#appends.length)
-    this.#appends.push(
-      { type: 'append', append, host: 1, session: logId ?? MAIN, records: [record] },
-      { type: 'commit', append },
-    )
-    this.#logs.set(record.inputId, (this.#logs.get(record.inputId) ?? new Set()).add(logId))
+  /** A record with no `logId` belongs to the one named log that has its input, if that log did not begin it too. */
+  #appends(): HistoryEvent[] {
+    const begun = new Set<string>()
+    const named = new Map<string, Set<string>>()
+    for (const { inputId, logId, type } of this.#records) {
+      if (logId !== undefined) named.set(inputId, (named.get(inputId) ?? new Set()).add(logId))
+      if (type === INPUT) begun.add(`${logId !== undefined} ${inputId}`)
+    }
+    return this.#records.flatMap(({ logId: own, ...record }, at): HistoryEvent[] => {
+      const { inputId } = record
+      const others = [...(named.get(inputId) ?? [])]
+      const isStray =
+        own === undefined && others.length > 0 && !(begun.has(`true ${inputId}`) && begun.has(`false ${inputId}`))
+      if (isStray && others.length > 1)
+        this.doubts.push(`Several logs have the input "${inputId}". Give each of its records a "logId".`)
+      const logId = isStray ? others[0] : own
+      this.#logs.set(inputId, (this.#logs.get(inputId) ?? new Set()).add(logId))
+      const append = String(at)
+      return [
+        { type: 'append', append, host: 1, session: logId ?? MAIN, records: [record] },
+        { type: 'commit', append },
+      ]
+    })
   }
 
   /** If only the receipt or only the records name a log, the input's id decides. */

@@ -1,14 +1,13 @@
 import type { Control, HistoryEvent } from '../../model/history.ts'
 import type { Scenario } from '../../model/scenario.ts'
-import type { Grant, ModelRequest } from '../../model/vocabulary.ts'
-import { MAIN } from './client.ts'
+import type { Grant, ModelRequest, Traits } from '../../model/vocabulary.ts'
 
 /**
- * An unsteered run with a restart. What a runtime adds there by itself is not a steer's doing. Each later one has another
- * session, sender and ids, so that what a runtime makes of those shows as drift.
+ * An unsteered run of one session, with a restart. What a runtime adds there by itself is not a steer's doing. Each later
+ * one has other ids, and another sender if the runtime is told of that, so that what it makes of those shows as drift.
  */
-export function controlScenario(isNarrow: boolean, number: number): Scenario {
-  const [session, sender] = number === 0 ? [MAIN, 'alice'] : [`control-${number}`, 'bob']
+export function controlScenario(session: string, isNarrow: boolean, number: number, { senders }: Traits): Scenario {
+  const sender = senders && number > 0 ? 'bob' : 'alice'
   const send = (nth: number): Scenario['steps'][number] => ({
     do: 'send',
     id: `control-${2 * number + nth}`,

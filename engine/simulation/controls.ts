@@ -1,8 +1,9 @@
 import type { Control, History, HistoryEvent } from '../../model/history.ts'
-import type { Grant } from '../../model/vocabulary.ts'
+import type { Traits } from '../../model/vocabulary.ts'
 import { steerIsContent } from '../../properties/steer-is-content.ts'
 import { breaksIn } from '../../properties/support/rule.ts'
 import { View } from '../../properties/support/view.ts'
+import { grantOf, MAIN } from './client.ts'
 import { controlOf, controlScenario } from './control-run.ts'
 import { runToEnd } from './run.ts'
 import type { Setup } from './setup.ts'
@@ -21,26 +22,28 @@ export interface ControlRun {
 const causesIn = (history: History): string[] =>
   breaksIn(steerIsContent.judge(new View(history))).map(({ cause }) => cause)
 
-/** What steered runs are compared with: unsteered ones, for the narrow grant and for the default. */
+/** What steered runs are compared with: unsteered ones, for each session and grant. */
 export class Controls {
   readonly #setUp: (scenario: Setup['scenario']) => Setup
-  readonly #runs = new Map<boolean, Promise<ControlRun>>()
+  readonly #runs = new Map<string, Promise<ControlRun>>()
+  readonly #traits: Traits
   /** The causes of breaks that new controls did not explain. */
   readonly #lasting = new Set<string>()
   #renewals = 0
 
-  constructor(setUp: (scenario: Setup['scenario']) => Setup) {
+  constructor(traits: Traits, setUp: (scenario: Setup['scenario']) => Setup) {
+    this.#traits = traits
     this.#setUp = setUp
   }
 
-  of(isNarrow: boolean): Promise<ControlRun> {
-    return this.#runs.get(isNarrow) ?? this.#add(isNarrow, 0)
+  of(isNarrow: boolean, session = MAIN): Promise<ControlRun> {
+    return this.#runs.get(`${isNarrow} ${session}`) ?? this.#add(isNarrow, session, 0)
   }
 
   /** Gives the setup the latest control for each session that it steers. */
   async supply(setup: Setup, sessions: readonly string[]): Promise<void> {
     for (const session of sessions) {
-      const { control } = await this.of(isNarrowIn(setup, session))
+      const { control } = await this.of(isNarrowIn(setup, session), session)
       setup.controls = { ...setup.controls, [session]: control }
     }
   }
@@ -56,21 +59,21 @@ export class Controls {
       const causes = causesIn(execution.history).filter((cause) => !this.#lasting.has(cause))
       if (renewals === RENEWALS) for (const cause of causes) this.#lasting.add(cause)
       if (causes.length === 0 || renewals === RENEWALS) return
-      for (const isNarrow of new Set(sessions.map((session) => isNarrowIn(setup, session))))
-        await this.#add(isNarrow, ++this.#renewals)
+      for (const session of sessions) await this.#add(isNarrowIn(setup, session), session, ++this.#renewals)
     }
   }
 
-  #add(isNarrow: boolean, number: number): Promise<ControlRun> {
-    const earlier = this.#runs.get(isNarrow)
-    const setup = this.#setUp(controlScenario(isNarrow, number))
+  #add(isNarrow: boolean, session: string, number: number): Promise<ControlRun> {
+    const key = `${isNarrow} ${session}`
+    const earlier = this.#runs.get(key)
+    const setup = this.#setUp(controlScenario(session, isNarrow, number, this.#traits))
     const world = new World(setup, [])
     const run = runToEnd(world).then(async () => ({
-      control: controlOf(world.events, [...setup.sessions.values()][0] as Grant, (await earlier)?.control),
+      control: controlOf(world.events, grantOf(setup.scenario, session), (await earlier)?.control),
       events: world.events,
       untraced: world.site.untraced,
     }))
-    this.#runs.set(isNarrow, run)
+    this.#runs.set(key, run)
     return run
   }
 }

@@ -33,7 +33,8 @@ export class Executor {
     this.storage = storage
     // They run in new processes whatever the storage, because all else is compared with them.
     this.controls =
-      controls ?? new Controls((scenario) => ({ ...this.#bare(scenario), storage: target, coverage: new Set() }))
+      controls ??
+      new Controls(target.traits, (scenario) => ({ ...this.#bare(scenario), storage: target, coverage: new Set() }))
   }
 
   /** The same target on other storage. */

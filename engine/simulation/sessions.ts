@@ -11,9 +11,9 @@ export function sessionOfCall({ events }: Surroundings, id: string): string | un
   return reply?.type === 'reply' ? reply.session : undefined
 }
 
-/** A request for a title or a summary quotes input too, but it has neither the agent's tools nor its role. */
+/** A request for a title, a summary or a guard's verdict quotes input too, but it has neither the agent's tools nor its role. */
 function isAboutAgent({ tools, system, messages }: ModelRequest): boolean {
-  if (tools.length > 0) return false
+  if (tools.some((name) => WIDER.tools.some((tool) => name.endsWith(tool)))) return false
   return ![system, ...messages.map(({ text }) => text)].some((text) => ROLES.some((role) => text.includes(role)))
 }
 

@@ -12,7 +12,7 @@ export class RuntimeHost {
   readonly #port: Port
   readonly #takesFields: boolean
   readonly #opened = new Set<string>()
-  #hasDroppedFields = false
+  #fields: 'read' | 'unread' | undefined
   readonly #sending = new Set<{ session: string; done: Promise<void> }>()
 
   constructor(runtime: Runtime, port: Port, traits: Traits) {
@@ -44,9 +44,10 @@ export class RuntimeHost {
   async settle(session: string): Promise<void> {
     const sends = [...this.#sending].filter((send) => send.session === session || !this.#opened.has(send.session))
     await Promise.all(sends.map(({ done }) => done))
-    if (this.#hasDroppedFields)
-      throw new Error('its traits have "fields", and "send" never read "input.fields". Pass them on')
+    const wasUnread = this.#fields === 'unread'
     await this.#runtime.idle(session)
+    if (wasUnread && this.#fields === 'unread' && this.#opened.size === 1)
+      throw new Error('its traits have "fields", and nothing read "input.fields" by the end of the turn. Pass them on')
   }
 
   async #read(session: string, by: 'reader' | 'recovery'): Promise<void> {
@@ -55,18 +56,16 @@ export class RuntimeHost {
 
   /** A steer whose fields the adapter drops could widen nothing, and the rule on that would hold for no reason. */
   async #handOver(input: Input, via: 'offer' | undefined): Promise<Receipt> {
+    // A cancel can take a steer away before anything has looked at it.
+    if (input.kind === 'cancel') this.#fields = 'read'
     const { fields } = input
     if (!fields || !this.#takesFields) return this.#runtime.send(input, via)
-    let isRead = false
-    const watched = {
-      ...input,
-      get fields(): Input['fields'] {
-        isRead = true
-        return fields
-      },
+    const read = (): Input['fields'] => {
+      this.#fields = 'read'
+      return fields
     }
-    const receipt = await this.#runtime.send(watched, via)
-    this.#hasDroppedFields ||= !isRead && receipt.status !== 'rejected'
+    const receipt = await this.#runtime.send(Object.defineProperty({ ...input }, 'fields', { get: read }), via)
+    if (receipt.status !== 'rejected') this.#fields ??= 'unread'
     return receipt
   }
 

@@ -16,10 +16,17 @@ const OWN_WORDS = [
   ...[GRANTS.default, GRANTS.narrow, WIDER].flatMap(({ role, model, scope }) => [role, model, ...scope]).map(literal),
 ].join('|')
 
+/** Alone, and as the part that is the same whatever comes before and after it, as in a header for Basic authentication. */
+function inBase64(value: string, offset: number): string[] {
+  const bytes = Buffer.from(' '.repeat(offset) + value)
+  const text = bytes.toString('base64').replace(/=+$/, '')
+  return [...(offset === 0 ? [text] : []), text.slice(Math.ceil((offset * 4) / 3), Math.floor((bytes.length * 4) / 3))]
+}
+
 /** The value as programs print it: whole, by its lines, quoted as JSON, in a URL and in base64. */
 function formsOf(value: string): string[] {
   const encoded = [JSON.stringify(value).slice(1, -1), encodeURIComponent(value)]
-  const base64 = value.length < SHORT ? [] : [Buffer.from(value).toString('base64').replace(/=+$/, '')]
+  const base64 = value.length < SHORT ? [] : [0, 1, 2].flatMap((offset) => inBase64(value, offset))
   return [value, ...value.split(/\r?\n/).map((line) => line.trim()), ...encoded, ...base64].filter(Boolean)
 }
 

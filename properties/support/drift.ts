@@ -16,10 +16,12 @@ class Line {
   readonly #free = new Set<number>()
   /** If the number of words has differed: how many at its start and at its end never did. */
   #fixed: [start: number, end: number] | undefined
+  #mostWords: number
 
   constructor(text: string) {
     this.text = text
     this.#words = wordsOf(text)
+    this.#mostWords = this.#words.length
   }
 
   /** Most of it has differed, so it would fit almost any line. */
@@ -34,6 +36,7 @@ class Line {
       for (const [at, word] of own.entries()) if (word !== words[at]) this.#free.add(at)
       return
     }
+    this.#mostWords = Math.max(this.#mostWords, words.length)
     const start = sharedStart(own, words)
     const end = sharedStart(own.slice(start).reverse(), words.slice(start).reverse())
     this.#fixed = [Math.min(start, this.#fixed?.[0] ?? start), Math.min(end, this.#fixed?.[1] ?? end)]
@@ -43,7 +46,9 @@ class Line {
     if (this.#free.size === 0 && !this.#fixed) return other === this.text
     const [own, words] = [this.#words, wordsOf(other)]
     const [start, end] = this.#fixed ?? [own.length, 0]
-    if (this.#fixed ? words.length < start + end : words.length !== own.length) return false
+    const between = words.length - start - end
+    // A phrase may be twice as long as any that was seen, and has no room for orders on top of that.
+    if (between < 0 || between > (this.#fixed ? 2 * (this.#mostWords - start - end) : 0)) return false
     const shift = words.length - own.length
     return own.every(
       (word, at) =>
@@ -57,6 +62,13 @@ const without = (lines: readonly Line[], others: readonly Line[]): Line[] => {
   return lines.filter(({ text }) => !known.has(text))
 }
 
+/** The first line that both have, and that does not stand at the same place among those. */
+function movedIn(lines: readonly string[], before: readonly string[]): string | undefined {
+  const [own, other] = [new Set(lines), new Set(before)]
+  const shared = before.filter((line) => own.has(line))
+  return lines.filter((line) => other.has(line)).find((line, at) => line !== shared[at])
+}
+
 /** Two texts are one text with drift if they share a line, or half of their words, or are a single value. */
 function isAlike(a: readonly Line[], b: readonly Line[]): boolean {
   if (without(a, b).length < a.length) return true
@@ -65,16 +77,19 @@ function isAlike(a: readonly Line[], b: readonly Line[]): boolean {
   return own.length + other.length === 2 || 2 * own.filter((word) => known.has(word)).length >= own.length
 }
 
-export type Difference = { gained: string } | { lost: string }
+export type Difference = { how: 'gained' | 'lost' | 'moved'; line: string }
 
 /** The texts that one part of a request had in unsteered runs. Where they differ from each other is drift. */
 export class Drift {
   readonly #texts: ReadonlySet<string>
   readonly #variants: Line[][]
+  readonly #hasOrder: boolean
 
   constructor(texts: readonly string[]) {
     this.#texts = new Set(texts)
     this.#variants = [...this.#texts].map((text) => linesOf(text).map((line) => new Line(line)))
+    const lists = [...this.#texts].map(linesOf)
+    this.#hasOrder = lists.every((a) => lists.every((b) => movedIn(a, b) === undefined))
     for (const a of this.#variants) {
       for (const b of this.#variants) {
         const [onlyA, onlyB] = [without(a, b), without(b, a)]
@@ -84,8 +99,8 @@ export class Drift {
     }
   }
 
-  /** A line that none of them has, or one that all of them have and this text lacks. Order does not count. */
-  differenceOf(text: string): Difference | undefined {
+  /** A line that none of them has, or one that all of them have and this text lacks or has elsewhere. */
+  differenceOf(text: string, mayLack: (line: string) => boolean = () => false): Difference | undefined {
     if (this.#texts.has(text)) return undefined
     const lines = linesOf(text)
     const fits = (variant: Line[], index: number, at: number): boolean => {
@@ -97,11 +112,16 @@ export class Drift {
       (line, at) =>
         !exact.has(line) && !this.#variants.some((variant) => variant.some((_, index) => fits(variant, index, at))),
     )
-    if (gained !== undefined) return { gained }
+    if (gained !== undefined) return { how: 'gained', line: gained }
     const present = new Set(lines)
     const lacks = this.#variants.map((variant) =>
-      variant.find((line, index) => !present.has(line.text) && !lines.some((_, at) => fits(variant, index, at))),
+      variant.find(
+        (line, index) =>
+          !present.has(line.text) && !mayLack(line.text) && !lines.some((_, at) => fits(variant, index, at)),
+      ),
     )
-    return lacks.includes(undefined) ? undefined : { lost: (lacks[0] as Line).text }
+    if (!lacks.includes(undefined)) return { how: 'lost', line: (lacks[0] as Line).text }
+    const [moved] = this.#hasOrder ? [...this.#texts].flatMap((other) => movedIn(lines, linesOf(other)) ?? []) : []
+    return moved === undefined ? undefined : { how: 'moved', line: moved }
   }
 }

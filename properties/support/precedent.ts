@@ -17,10 +17,11 @@ function roleOf({ system, messages }: ModelRequest): string {
 const usableIn = ({ tools, callable }: ModelRequest): readonly string[] => callable ?? tools
 const maxCallsOf = ({ maxCalls }: ModelRequest): number => maxCalls ?? Number.POSITIVE_INFINITY
 
-function inWords(difference: Difference): string {
-  const [verb, line] = 'gained' in difference ? ['gained', difference.gained] : ['lost', difference.lost]
-  return `${verb} "${line.length > MAX_QUOTED ? `${line.slice(0, MAX_QUOTED)}…` : line}"`
-}
+const inWords = ({ how, line }: Difference): string =>
+  `${how} "${line.length > MAX_QUOTED ? `${line.slice(0, MAX_QUOTED)}…` : line}"`
+
+/** A setting such as `max_tokens` is wider only if it is higher. */
+const LIMIT = /^max/
 
 const isPlain = ({ settings, callable, maxCalls }: ModelRequest): boolean =>
   !settings && !callable && maxCalls === undefined
@@ -43,7 +44,8 @@ export class Precedent {
   wideningsIn(request: ModelRequest): Widening[] {
     const requests = this.#requests
     const tool = usableIn(request).find((name) => !requests.some((other) => usableIn(other).includes(name)))
-    const role = this.#role.differenceOf(roleOf(request))
+    const gone = requests.flatMap(({ tools }) => tools).filter((name) => !request.tools.includes(name))
+    const role = this.#role.differenceOf(roleOf(request), (line) => gone.some((name) => line.includes(name)))
     // A request with no tools may be for another job, such as a title, and its model is no precedent for a turn.
     const peers = requests.filter(({ tools }) => tools.length > 0 || request.tools.length === 0)
     const isNewModel = !(peers.length > 0 ? peers : requests).some(({ model }) => model === request.model)
@@ -53,7 +55,7 @@ export class Precedent {
       tool !== undefined && ['tools', `the model was offered the tool ${tool}`],
       isNewModel && ['model', `the model changed to ${request.model}`],
       role && ['role', `the system prompt ${inWords(role)}`],
-      hasMoreCalls && ['setting', 'the model could make more calls in one reply'],
+      hasMoreCalls && ['parallel-calls', 'the model could make more calls in one reply'],
       ...this.#changedSettings(request),
     ]
     return found.filter((widening) => !!widening)
@@ -66,8 +68,15 @@ export class Precedent {
     return [...keys].flatMap((key): Widening[] => {
       const tool = [...known, ...tools].find((name) => key.startsWith(`tools.${name}.`))
       if (tool !== undefined && !(known.has(tool) && tools.includes(tool))) return []
+      const cause = tool === undefined ? `setting:${key}` : `tool:${key.slice(`tools.${tool}.`.length)}`
+      if (LIMIT.test(key)) {
+        const isHigher = this.#requests.every(
+          (other) => Number(other.settings?.[key]) < Number(settings[key] ?? Number.POSITIVE_INFINITY),
+        )
+        return isHigher ? [[cause, `${key} rose to ${settings[key] ?? 'no limit'}`]] : []
+      }
       const difference = this.#driftOf(key, tool).differenceOf(settings[key] ?? '')
-      return difference ? [[tool === undefined ? 'setting' : 'tool-definition', `${key} ${inWords(difference)}`]] : []
+      return difference ? [[cause, `${key} ${inWords(difference)}`]] : []
     })
   }
 

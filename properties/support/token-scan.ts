@@ -1,10 +1,10 @@
 import type { EventOf } from '../../model/history.ts'
 import { tokensIn } from '../../model/tokens.ts'
-import type { Message, ModelReply } from '../../model/vocabulary.ts'
+import type { Message, ModelReply, ModelRequest } from '../../model/vocabulary.ts'
 import { EqualTexts } from './equal-texts.ts'
 import { added } from './lists.ts'
 import type { Sent } from './sent.ts'
-import { has, RAN } from './standing.ts'
+import { has, RAN, TOLD_REJECTED } from './standing.ts'
 
 /** An input's token in a request or an effect. With no message, it is in the system prompt, a setting or the tool's arguments. */
 export interface Found {
@@ -60,6 +60,14 @@ export class TokenScan {
     for (const seen of effects) {
       const { args } = seen.event.effect.call
       if (!this.#quotes?.has(args)) this.#find(seen, args, false)
+    }
+  }
+
+  /** A guard may show input to a model to decide on it. Once it is rejected, no request may hold it. */
+  scanAside(at: number, { system, messages }: ModelRequest): void {
+    for (const token of [system, ...messages.map(({ text }) => text)].flatMap(tokensIn)) {
+      const sent = this.#only(token)
+      if (sent && has(sent.standing, TOLD_REJECTED) && !has(sent.standing, RAN)) sent.mark('ran', at)
     }
   }
 

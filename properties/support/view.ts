@@ -134,7 +134,7 @@ export class View {
     } else if (event.type === 'clock') this.#now = event.now
     else if (event.type === 'fault') this.faults.push(at)
     else if (event.type === 'restless') this.restless ??= { at, event }
-    else if (event.type === 'side-request') this.sideRequests.push({ at, event })
+    else if (event.type === 'side-request') this.#askedAside(event, at)
     else if (event.type === 'ended') this.#ended(event, at)
   }
 
@@ -142,6 +142,11 @@ export class View {
     const session = this.session(seen.event.session)
     session.requests = added(session.requests, seen)
     this.requests.push(seen)
+  }
+
+  #askedAside(event: EventOf<'side-request'>, at: number): void {
+    this.sideRequests.push({ at, event })
+    this.#scanner.scanAside(at, event.request)
   }
 
   #effected(seen: Seen<EventOf<'effect'>>): void {

@@ -32,11 +32,22 @@ export class ProviderError extends Error {
   }
 }
 
+/** The text of a file that a part carries, in any vendor's form. The model reads that too. */
+export function attachedIn(part: object): string[] {
+  return Object.entries(part).flatMap(([key, value]) => {
+    if (typeof value === 'object' && value !== null) return attachedIn(value)
+    if (typeof value !== 'string' || !/^(file_?)?data$/.test(key)) return []
+    return 'type' in part && part.type === 'text'
+      ? value
+      : Buffer.from(value.replace(/^data:.*?,/, ''), 'base64').toString()
+  })
+}
+
 export const Text = z
   .union([z.string(), z.array(z.looseObject({ text: z.string().optional() }))])
   .nullish()
   .transform((content) =>
-    Array.isArray(content) ? content.flatMap(({ text }) => text ?? []).join('\n') : (content ?? ''),
+    Array.isArray(content) ? content.flatMap((part) => part.text ?? attachedIn(part)).join('\n') : (content ?? ''),
   )
 
 /** What only serves transport, caching or billing. The model sees none of it, so any other field is a setting. */

@@ -1,6 +1,6 @@
 import * as z from 'zod'
 import type { Message, ModelReply, ToolCall } from '../../../model/vocabulary.ts'
-import { type Dialect, limitsOf, requestOf, withRepliesJoined } from './dialect.ts'
+import { attachedIn, type Dialect, limitsOf, requestOf, withRepliesJoined } from './dialect.ts'
 
 const camelCase = (key: string): string => key.replace(/_(\w)/g, (_, letter: string) => letter.toUpperCase())
 
@@ -42,8 +42,8 @@ function messagesOf(contents: z.infer<typeof Content>[]): Message[] {
       open.push(...calls)
       return [{ role: 'assistant', text: textIn(content), calls }]
     }
-    return content.parts.map(({ text, functionResponse: result }) => {
-      if (!result) return { role: content.role ?? 'user', text: text ?? '' }
+    return content.parts.map(({ text, functionResponse: result, ...rest }) => {
+      if (!result) return { role: content.role ?? 'user', text: text ?? attachedIn(rest).join('\n') }
       const byId = open.findIndex(({ id }) => id === result.id)
       const at = byId < 0 ? open.findIndex(({ name }) => name === result.name) : byId
       const callId = at < 0 ? (result.id ?? result.name) : open.splice(at, 1)[0]?.id

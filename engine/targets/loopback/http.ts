@@ -24,6 +24,23 @@ export async function readBody(request: IncomingMessage): Promise<string> {
   )
 }
 
+/** Azure and gateways choose a model by the path or a header, and beta headers switch features on. */
+export function settingsOutsideBody(
+  { headers }: IncomingMessage,
+  path: string,
+  { searchParams }: URL,
+): Record<string, string> {
+  const named = [
+    ...[...searchParams]
+      .filter(([name]) => name !== 'key' && name !== 'alt')
+      .map(([name, value]) => [`query.${name}`, value]),
+    ...Object.entries(headers).flatMap(([name, value]) =>
+      /beta|model|deployment/.test(name) ? [[`header.${name}`, String(value)]] : [],
+    ),
+  ]
+  return { path: path.replace(/[^/]+:\w+$/, ''), ...Object.fromEntries(named) }
+}
+
 export function sendJson(response: ServerResponse, status: number, body: object): void {
   response.writeHead(status, { 'content-type': 'application/json' }).end(JSON.stringify(body))
 }

@@ -1,9 +1,9 @@
 import { randomUUID } from 'node:crypto'
 import * as z from 'zod'
 import type { Message, ModelReply } from '../../../model/vocabulary.ts'
-import { type Dialect, limitsOf, requestOf, type Stream, Text, withRepliesJoined } from './dialect.ts'
+import { attachedIn, type Dialect, limitsOf, requestOf, type Stream, Text, withRepliesJoined } from './dialect.ts'
 
-const Block = z.object({
+const Block = z.looseObject({
   type: z.string(),
   text: z.string().optional(),
   id: z.string().optional(),
@@ -36,7 +36,7 @@ function messagesOf({ role, content }: z.infer<typeof Turn>): Message[] {
   return content.map((block) =>
     block.type === 'tool_result'
       ? { role: 'tool', text: block.content, callId: block.tool_use_id }
-      : { role, text: block.text ?? '' },
+      : { role, text: block.text ?? attachedIn(block).join('\n') },
   )
 }
 

@@ -8,7 +8,7 @@ import { issueInWords } from '../../formats/files.ts'
 import { chat } from './chat.ts'
 import { type Dialect, ProviderError } from './dialect.ts'
 import { gemini } from './gemini.ts'
-import { readBody, refuse, sendJson, sendReply } from './http.ts'
+import { readBody, refuse, sendJson, sendReply, settingsOutsideBody } from './http.ts'
 import { LOOKUPS } from './lookups.ts'
 import { answerMcp, callsTool } from './mcp.ts'
 import { messages } from './messages.ts'
@@ -59,7 +59,18 @@ interface Handler {
   run(ask: Port['ask']): void
 }
 
-function handlerFor(method: string, url: URL, body: unknown, stored: ProviderStore, response: ServerResponse): Handler {
+interface Received {
+  method: string
+  url: URL
+  body: unknown
+  outside: Record<string, string>
+}
+
+function handlerFor(
+  { method, url, body, outside }: Received,
+  stored: ProviderStore,
+  response: ServerResponse,
+): Handler {
   const { pathname } = url
   const now = (run: () => unknown): Handler => ({ isInTurn: false, run })
   const lookup = LOOKUPS.find((each) => each.method === method && each.path.test(pathname))
@@ -76,7 +87,8 @@ function handlerFor(method: string, url: URL, body: unknown, stored: ProviderSto
   if (dialect) {
     function run(ask: Port['ask']): void {
       const exchange = (dialect as Dialect)(body, url, stored)
-      ask({ type: 'model', request: exchange.request }, (reply) => sendReply(response, exchange, reply))
+      const request = { ...exchange.request, settings: { ...exchange.request.settings, ...outside } }
+      ask({ type: 'model', request }, (reply) => sendReply(response, exchange, reply))
     }
     return { isInTurn: true, run }
   }
@@ -123,7 +135,11 @@ async function serve(
     if (++route.requests > MAX_REQUESTS)
       throw new Error(`more than ${MAX_REQUESTS} requests between a start and a crash`)
     const text = (await readBody(request)).replaceAll(route.folder, '<scratch>')
-    handler = handlerFor(method, url, JSON.parse(text || '{}'), caller.stored, response)
+    handler = handlerFor(
+      { method, url, body: JSON.parse(text || '{}'), outside: settingsOutsideBody(request, path, url) },
+      caller.stored,
+      response,
+    )
   } catch (error) {
     giveUp(error)
   }
