@@ -1,5 +1,15 @@
 import { deliveredOnce } from './delivered-once.ts'
-import { both, broken, forAll, held, judgeStandings, type Rule, type StandingCheck } from './support/rule.ts'
+import {
+  both,
+  broken,
+  type Finding,
+  forAll,
+  held,
+  judgeStandings,
+  type Rule,
+  type StandingCheck,
+} from './support/rule.ts'
+import type { Sent } from './support/sent.ts'
 import { advance, has, RAN, REJECTION_COMMITTED, TOLD_REJECTED } from './support/standing.ts'
 
 const check: StandingCheck = (before, mark) => {
@@ -7,6 +17,16 @@ const check: StandingCheck = (before, mark) => {
   if (!has(standing, TOLD_REJECTED | REJECTION_COMMITTED)) return undefined
   if (!has(standing, RAN)) return held
   return { cause: 'ran', fails: 'was rejected, and ran', by: ['told-rejected', 'rejection-committed', 'ran'] }
+}
+
+/** A conflict is about the id. If the input that had the id is lost, a later call may take it, and other rules judge that. */
+function judgeConflict(sent: Sent): Finding {
+  const { input, conflictAt, calls, trail } = sent
+  if (conflictAt === undefined) return undefined
+  const ranAt = trail.find(({ mark }) => mark === 'ran')?.at
+  if (ranAt === undefined) return held
+  if (calls.some(({ at, receipt }) => at > conflictAt && at < ranAt && receipt?.status !== 'conflict')) return undefined
+  return broken({ cause: 'conflict-ran', sent }, `${input.id} was refused as a conflict, and ran`, conflictAt, ranAt)
 }
 
 export const rejectedNeverRuns: Rule = {
@@ -18,16 +38,5 @@ export const rejectedNeverRuns: Rule = {
   uses: ['store', 'model', 'tool'],
   lookalike: deliveredOnce,
   check,
-  judge: (history) =>
-    both(
-      judgeStandings(history, check),
-      forAll(history.inputs, (sent) => {
-        const { input, conflictAt, standing, trail } = sent
-        if (conflictAt === undefined) return undefined
-        const ranAt = trail.find(({ mark }) => mark === 'ran')?.at
-        return has(standing, RAN)
-          ? broken({ cause: 'conflict-ran', sent }, `${input.id} was refused as a conflict, and ran`, conflictAt, ranAt)
-          : held
-      }),
-    ),
+  judge: (history) => both(judgeStandings(history, check), forAll(history.inputs, judgeConflict)),
 }

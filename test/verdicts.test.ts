@@ -204,6 +204,23 @@ const CASES = {
       B,
       [sent('a'), again('a', 'conflict', { text: text('x'), token: text('x') }), asks(['a', 'x'])],
     ],
+    ...[
+      ['is sent again, accepted and runs', N, 'accepted', 'third', 'asked'],
+      ['is sent again, not answered and runs', N, undefined, 'third', 'asked'],
+      ['is refused twice and runs', B, 'conflict', 'third', 'asked'],
+      ['runs and is then sent again', B, 'accepted', 'asked', 'third'],
+    ].map(([what, status, answer, ...order]) => {
+      const other = { text: text('x'), token: text('x') }
+      const events = {
+        third: [call('a', 'prompt', other, 'third'), ...(answer ? [told('third', answer)] : [])],
+        asked: asks(['x']),
+      }
+      return [
+        `a conflict ${what}`,
+        status,
+        [sent('a'), again('a', 'conflict', other), ...order.map((key) => events[key])],
+      ]
+    }),
     ['other fields are a conflict', H, [sent('a'), again('a', 'conflict', { turn: 't' }), asks(['a'])]],
     ['its namesake runs', H, [sent('a', 'prompt', {}, 'rejected'), sent('b', 'prompt', twin), asks(['a'])]],
     [
