@@ -16,7 +16,7 @@ export default defineAdapter({
     interrupts: false,
     resumes: false,
     strays: true,
-    // The v2 API offers the model no MCP tools, so a tool call gets an error result and has no effect.
+    // The v2 API offers the model no MCP tools, so the model calls none.
     shows: ['client', 'model'],
   },
   claims: ['receipt-is-durable', 'accepted-is-not-lost'].map((rule) => ({ rule, source: PROMPT_DOCS })),

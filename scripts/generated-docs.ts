@@ -58,16 +58,12 @@ async function runtimes(): Promise<string> {
   const of = <T>(row: (target: string, rule: Result['rules'][number]) => T[]): T[] =>
     results.flatMap(({ target, rules }) => rules.flatMap((rule) => row(target, rule)))
   const promises = of((target, { id, promisedIn }) => (promisedIn ? [[target, id, promisedIn].map(inMarkdown)] : []))
-  const findings = of((target, { id, finding = '', counterexample: saved }) =>
-    saved
-      ? [
-          [
-            ...[target, id, finding].map(inMarkdown),
-            `${saved.recurred?.times} of ${saved.recurred?.of}`,
-            `[${counted(saved.steps, 'step')}](../${saved.file})`,
-          ],
-        ]
-      : [],
+  const findings = of((target, { id, findings: found = [] }) =>
+    found.map(({ message, counterexample: saved }) => [
+      ...[target, id, message].map(inMarkdown),
+      saved?.recurred ? `${saved.recurred.times} of ${saved.recurred.of}` : '',
+      saved ? `[${counted(saved.steps, 'step')}](../${saved.file})` : '',
+    ]),
   )
   return [
     matrixInMarkdown(results),
