@@ -2,6 +2,7 @@ import { join } from 'node:path'
 import { setTimeout as sleep } from 'node:timers/promises'
 import { OPENCODE_ENV, writeOpencodeFiles } from '../../adapters/opencode-server.ts'
 import type { Untyped } from '../../adapters/untyped.ts'
+import { limitFiles } from '../../engine/storage/full-disk.ts'
 import { printed } from '../../engine/targets/programs.ts'
 import { GRANTS } from '../../model/grants.ts'
 import { confirm, everSent, home, installed, requestWith, start, urls } from './setting.ts'
@@ -10,7 +11,7 @@ writeOpencodeFiles(home, { ...urls, defaults: GRANTS.default })
 
 type Post = (path: string, body: object) => Promise<Untyped>
 
-async function life(use: (post: Post) => Promise<unknown>): Promise<void> {
+async function life(use: (post: Post, pid: number) => Promise<unknown>): Promise<void> {
   const env = { ...OPENCODE_ENV, HOME: home, PATH: `${join(home, 'bin')}:${process.env.PATH}` }
   const opencode = start(
     installed(`opencode-${process.platform}-${process.arch}/bin/opencode`),
@@ -26,14 +27,16 @@ async function life(use: (post: Post) => Promise<unknown>): Promise<void> {
     })
     if (!response.ok) throw new Error(`${path}: ${response.status}`)
     return JSON.parse((await response.text()) || 'null')
-  })
+  }, opencode.pid as number)
   await opencode.crash()
 }
 
 let prompt = ''
 const say = (text: string): object => ({ agent: 'agent-model-small', parts: [{ type: 'text', text }] })
-await life(async (post) => {
+await life(async (post, pid) => {
   prompt = `/session/${(await post('/session', { title: 't' })).id}/prompt_async`
+  // On a busy machine the write would win its race with the kill. A full disk holds it back.
+  limitFiles([pid], 0)
   await post(prompt, say('the lost prompt'))
 })
 await life(async (post) => {
