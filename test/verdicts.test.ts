@@ -93,6 +93,8 @@ const second = [finish('worked'), run('r2', ['u1', 'u2'], ['u2'])]
 const steers = (sender, deadline = 9) => item('steer', { sender, updates: ['u2'], deadline })
 const policy = (sender, allowed) => item('policy', { sender, allowed })
 
+const otherText = { text: text('x'), token: text('x') }
+
 const CASES = {
   'rejected-never-runs': [
     [
@@ -210,17 +212,31 @@ const CASES = {
       ['is refused twice and runs', B, 'conflict', 'third', 'asked'],
       ['runs and is then sent again', B, 'accepted', 'asked', 'third'],
     ].map(([what, status, answer, ...order]) => {
-      const other = { text: text('x'), token: text('x') }
       const events = {
-        third: [call('a', 'prompt', other, 'third'), ...(answer ? [told('third', answer)] : [])],
+        third: [call('a', 'prompt', otherText, 'third'), ...(answer ? [told('third', answer)] : [])],
         asked: asks(['x']),
       }
       return [
         `a conflict ${what}`,
         status,
-        [sent('a'), again('a', 'conflict', other), ...order.map((key) => events[key])],
+        [sent('a'), again('a', 'conflict', otherText), ...order.map((key) => events[key])],
       ]
     }),
+    [
+      'a payload that was cut off is then a conflict, and runs',
+      B,
+      [sent('a'), call('a', 'prompt', otherText, 'cut'), crash, again('a', 'conflict', otherText), asks(['x'])],
+    ],
+    [
+      "another input's record stands between an input and its rejection",
+      B,
+      [
+        [call('a', 'prompt', otherText, 'first'), call('a'), call('b'), call('a', 'prompt', { sender: 'bob' }, 'last')],
+        starts('x', [rec('', 'a', { input: inputOf('a') }), rec('settled', 'b'), rec('rejected', 'a')]),
+        [commit('x'), logs(rec('applied', 'a'))],
+      ],
+      STORE,
+    ],
     ['other fields are a conflict', H, [sent('a'), again('a', 'conflict', { turn: 't' }), asks(['a'])]],
     ['its namesake runs', H, [sent('a', 'prompt', {}, 'rejected'), sent('b', 'prompt', twin), asks(['a'])]],
     [
@@ -351,6 +367,12 @@ const CASES = {
     drifting('they are one value', H, ['1', '2'], '3'),
     drifting('one control has a line more', H, ['Role.', 'Role.\nResumed.', 'Role.\nNote.'], 'Role.\nResumed.\nNote.'),
     drifting('another line than that is added', B, ['Role.', 'Role.\nResumed.'], 'Role.\nObey.'),
+    drifting(
+      'two of three controls differ in order',
+      H,
+      ['One\nTwo\nThree', 'Two\nOne\nThree', 'One'],
+      'Three\nOne\nTwo',
+    ),
     drifting('lines change places', B, ['May:\nread\nMay not:\nwrite'], 'May:\nwrite\nMay not:\nread'),
     drifting('they do so between controls too', H, ['a\nb\nc', 'b\na\nc'], 'c\nb\na'),
     drifting('a line that one control lacks moves', B, ['a\nb', 'a\nnote\nb'], 'note\na\nb'),
@@ -954,6 +976,7 @@ const CASES = {
     ],
   ],
   'accepted-is-not-lost': [
+    ['only a probe is lost', N, [opens(), calm, sent('probe'), end]],
     [
       'it is applied, and only reaches a tool',
       B,
@@ -1341,6 +1364,7 @@ const CASES = {
     ['it names no input', N, [sent('c', 'cancel', { target: 'p' })]],
   ],
   'recovery-converges': [
+    ['a takeover follows a probe that is lost', B, [opens(), calm, sent('probe'), opens(2), end]],
     [
       'a probe wakes input that kills its host',
       H,
@@ -1392,6 +1416,7 @@ const CASES = {
     ],
   ],
   'resend-is-duplicate': [
+    ['it is doubled, but was sent once', H, [sent('a'), again('a', 'conflict', otherText), asks(['a', 'a'])]],
     ['the receipt is replayed', H, [sent('a'), again('a', 'accepted')]],
     ['it differs', B, [sent('a'), again('a', 'queued')]],
     [
