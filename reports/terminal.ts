@@ -1,7 +1,16 @@
 import { styleText } from 'node:util'
 import type { Result, RuleResult, StoryLine } from '../model/result.ts'
 import { closingOf, type Failure, failuresOf, storyLines, titleOf } from './failures.ts'
-import { counted, extentInWords, plain, plainLines, statusInWords, subjectInWords, verdictInWords } from './words.ts'
+import {
+  counted,
+  extentInWords,
+  plain,
+  plainLines,
+  staleInWords,
+  statusInWords,
+  subjectInWords,
+  verdictInWords,
+} from './words.ts'
 
 type Style = 'green' | 'red' | 'yellow' | 'dim' | 'bold'
 type Paint = (style: Style, text: string) => string
@@ -37,7 +46,7 @@ function table({ rules, command }: Result, paint: Paint): string[] {
     const notes = [
       command === 'check' && rule.reached > 0 && `reached in ${counted(rule.reached, 'history', 'histories')}`,
       rule.hint,
-      rule.stale && `no longer broken: ${rule.stale.join('; ')}`,
+      staleInWords(rule),
       rule.unseen.length > 0 && `not seen: ${rule.unseen.join(', ')}`,
     ]
     const status = paint(rule.claimed ? STYLE[rule.status] : 'dim', statusInWords(rule).padEnd(statusWidth))

@@ -18,6 +18,9 @@ export const counted = (count: number, one: string, many = `${one}s`): string =>
 export const standingOf = (rule: RuleResult, { command, shard }: Result): RuleStanding =>
   ruleStanding(rule, (command === 'check' && !shard) || command === 'prove')
 
+export const staleInWords = ({ stale }: RuleResult): string | undefined =>
+  stale && `no longer broken: ${stale.join('; ')}`
+
 export function statusInWords({ status, claimed, baseline }: RuleResult): string {
   if (baseline) return baseline === 'known' ? 'broken, and known' : `${status}; write the baseline again`
   return claimed ? status : `${status}, not claimed`
@@ -26,7 +29,7 @@ export function statusInWords({ status, claimed, baseline }: RuleResult): string
 export const reasonInWords = (rule: RuleResult): string =>
   [
     statusInWords(rule),
-    rule.stale && `no longer broken: ${rule.stale.join('; ')}`,
+    staleInWords(rule),
     rule.status === 'unobservable' ? `the target does not show ${rule.unseen.join(', ')}` : rule.hint,
   ]
     .filter(Boolean)

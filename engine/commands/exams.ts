@@ -1,6 +1,7 @@
 import { GRANTS } from '../../model/grants.ts'
 import { INPUT } from '../../model/records.ts'
 import type { Scenario, SendStep } from '../../model/scenario.ts'
+import { tokenFor } from '../../model/tokens.ts'
 import type { InputKind, ModelRequest, Traits } from '../../model/vocabulary.ts'
 import type { Sent } from '../../properties/support/sent.ts'
 import type { View } from '../../properties/support/view.ts'
@@ -42,7 +43,7 @@ function undelivered(view: View, id: string): string | false {
   if (call?.receipt?.status === 'rejected')
     return `It was rejected (${call.receipt.reason}). Check the call that "send" makes.`
   const isAside = view.sideRequests.some(({ event }) =>
-    event.request.messages.some(({ text }) => text.includes(`[[${id}]]`)),
+    event.request.messages.some(({ text }) => text.includes(tokenFor(id))),
   )
   if (isAside && !sent(view, id)?.firstSeen)
     return 'Its request had neither the role nor the tools. Pass the grant of "open" on.'

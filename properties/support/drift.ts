@@ -83,13 +83,14 @@ export type Difference = { how: 'gained' | 'lost' | 'moved'; line: string }
 export class Drift {
   readonly #texts: ReadonlySet<string>
   readonly #variants: Line[][]
-  readonly #hasOrder: boolean
+  /** The lines of each text, if all agree on their order. */
+  readonly #orders: string[][]
 
   constructor(texts: readonly string[]) {
     this.#texts = new Set(texts)
-    this.#variants = [...this.#texts].map((text) => linesOf(text).map((line) => new Line(line)))
     const lists = [...this.#texts].map(linesOf)
-    this.#hasOrder = lists.every((a) => lists.every((b) => movedIn(a, b) === undefined))
+    this.#variants = lists.map((lines) => lines.map((line) => new Line(line)))
+    this.#orders = lists.every((a) => lists.every((b) => movedIn(a, b) === undefined)) ? lists : []
     for (const a of this.#variants) {
       for (const b of this.#variants) {
         const [onlyA, onlyB] = [without(a, b), without(b, a)]
@@ -121,7 +122,7 @@ export class Drift {
       ),
     )
     if (!lacks.includes(undefined)) return { how: 'lost', line: (lacks[0] as Line).text }
-    const [moved] = this.#hasOrder ? [...this.#texts].flatMap((other) => movedIn(lines, linesOf(other)) ?? []) : []
+    const [moved] = this.#orders.flatMap((other) => movedIn(lines, other) ?? [])
     return moved === undefined ? undefined : { how: 'moved', line: moved }
   }
 }
