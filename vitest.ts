@@ -50,7 +50,8 @@ export function conformance(name: TargetName, options: ConformanceOptions = {}):
       })
       if (baseline) result = against(result, baseline)
       if (result.problems.length > 0) throw new Error(plainLines(result.problems.join('\n')))
-      if (!result.rules.some(({ claimed }) => claimed)) throw new Error(verdictInWords(result))
+      if (!result.rules.some(({ claimed, status }) => claimed && status !== 'does-not-apply'))
+        throw new Error(verdictInWords(result))
     }, NO_TIMEOUT)
 
     for (const [at, { id: rule }] of resolveClaims([], options).rules.entries()) {

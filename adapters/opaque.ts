@@ -1,3 +1,4 @@
+import { resolveClaims } from '../engine/results/claims.ts'
 import type { Adapter } from '../engine/targets/adapter.ts'
 import { BROKEN } from '../impl/broken/index.ts'
 import { reference, type Variant } from '../impl/design.ts'
@@ -36,18 +37,14 @@ function hidingStore(port: Port): Port & { idle(): Promise<void> } {
 
 /** A variant as a third party would bring it: a process on real files, with its store hidden and no write shown. */
 function opaque(variant: Partial<Variant>): Adapter {
-  // With no log to read, what a compaction takes out could not be told from what a crash loses.
-  class Uncompacted extends (variant.Conversation ?? reference.Conversation) {
-    protected override compact(): void {}
-  }
-  const design = { ...reference, ...variant, Conversation: Uncompacted }
+  const design = { ...reference, ...variant }
   const all = { ...REFERENCE_TRAITS, ...variant.traits }
   const traits = { ...all, shows: all.shows.filter((evidence) => evidence !== 'store' && evidence !== 'output') }
-  const observable = RULES.filter((rule) => isObservable(rule, traits)).map(({ id }) => id)
+  const { claimed } = resolveClaims((variant.claims ?? ['all']).map((rule) => ({ rule })))
   return {
     name: 'steerproof reference, opaque',
     traits,
-    claims: (variant.claims ?? observable).map((rule) => ({ rule })),
+    claims: RULES.filter((rule) => claimed.has(rule.id) && isObservable(rule, traits)).map(({ id }) => ({ rule: id })),
     lockstep: true,
     start(context) {
       const port = hidingStore(context.port)

@@ -6,7 +6,7 @@ import { sweep } from '../engine/search/sweep.ts'
 import { DEFAULT_RUNS, Workload } from '../engine/search/workload.ts'
 import { Executor } from '../engine/simulation/executor.ts'
 import type { Target } from '../model/contract.ts'
-import { stepsIn } from '../scenarios/simpler.ts'
+import { stepsIn } from '../scenarios/parts.ts'
 import { median, timed } from './measure.ts'
 
 export interface Find {

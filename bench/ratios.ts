@@ -86,16 +86,17 @@ export async function proveVsSpin(cwd: string): Promise<Measured> {
     )
   const promela = promelaOf(charts, ADMISSION_RULES, 4)
   const [spinSeconds, states] = await timed(() => statesBySpin(promela, cwd))
-  const [ourSeconds, reduced] = await timed(() => prove())
-  const [unreducedSeconds, whole] = await timed(() => prove('--no-symmetry'))
+  const [reducedSeconds, reduced] = await timed(() => prove())
+  const [ourSeconds, whole] = await timed(() => prove('--no-symmetry'))
   expectSame('states', states, whole.states)
   expectSame('verdict', ['pass', 'pass'], [reduced.verdict, whole.verdict])
   return {
     ratio: spinSeconds / ourSeconds,
+    symmetryGain: ourSeconds / reducedSeconds,
     states,
     reducedStates: reduced.states ?? 0,
     ourSeconds,
-    unreducedSeconds,
+    reducedSeconds,
     spinSeconds,
   }
 }

@@ -32,7 +32,7 @@ const reporting = (name: string, description: string): Command =>
 
 const judging = (name: string, description: string): Command =>
   reporting(name, description)
-    .option('--profile <name>', 'claim this profile: core, durable, exactly-once or work-item')
+    .option('--profile <name>', 'claim this profile: core, durable, exactly-once, conversation or work-item')
     .option('--rule <id>', 'judge and claim only this rule (may be repeated)', repeated)
 
 const baselined = (command: Command): Command =>

@@ -2,7 +2,7 @@ import { CLIENT_TOOLS } from '../model/grants.ts'
 import type { Input, Interrupt, Message, ToolCall } from '../model/vocabulary.ts'
 
 const COMPACT_AT = 8
-const SUMMARY: Message = { role: 'user', text: 'Earlier turns were compacted.' }
+export const SUMMARY: Message = { role: 'user', text: 'Earlier turns were compacted.' }
 
 export interface OpenCall {
   call: ToolCall
@@ -19,6 +19,8 @@ export class Conversation {
   open: OpenCall[] = []
   readonly answered: Set<string> = new Set()
 
+  #turnStart = 0
+
   get interrupts(): OpenCall[] {
     return this.open.filter(({ interrupt }) => interrupt)
   }
@@ -28,10 +30,13 @@ export class Conversation {
     return this.open.some(({ byModel }) => byModel)
   }
 
-  /** Starts a turn. This is where a long conversation is compacted: no call is open, and the last turn is kept whole. */
+  get isLong(): boolean {
+    return this.messages.length > COMPACT_AT
+  }
+
+  /** Starts a turn. */
   addInput(input: Input): void {
-    if (this.messages.length > COMPACT_AT) this.compact()
-    this.messages.push({ role: 'user', text: input.text })
+    this.#turnStart = this.messages.push({ role: 'user', text: input.text }) - 1
   }
 
   addSteer(input: Input): void {
@@ -43,9 +48,17 @@ export class Conversation {
     for (const call of calls) this.open.push({ call, turn, byModel: true, interrupt: undefined })
   }
 
-  addOwnCall({ id, tool = '', text }: Input): void {
+  addOwnCall({ id, tool = '', text }: Input): ToolCall {
     const call = { id: `call-${id}`, name: tool, args: JSON.stringify({ note: text }) }
     this.open.push({ call, turn: id, byModel: false, interrupt: undefined })
+    return call
+  }
+
+  /** A call that a person has decided on goes on in the turn of that resolve. */
+  adopt(open: OpenCall, turn: string): void {
+    this.answered.add(open.call.id)
+    open.interrupt = undefined
+    open.turn = turn
   }
 
   addResult(callId: string, text: string): void {
@@ -57,12 +70,13 @@ export class Conversation {
 
   /** The calls that a turn leaves open become interrupts. */
   endTurn(): void {
-    for (const open of this.open) open.interrupt = CLIENT_TOOLS.get(open.call.name)
+    for (const open of this.open) open.interrupt = CLIENT_TOOLS.get(open.call.name) ?? 'approval'
   }
 
-  protected compact(): void {
-    const kept = this.messages.slice(this.messages.findLastIndex(({ role }) => role === 'user'))
-    this.messages = [SUMMARY, ...kept]
+  /** The last turn is kept whole. */
+  compact(): void {
+    this.messages = [SUMMARY, ...this.messages.slice(this.#turnStart)]
+    this.#turnStart = 1
   }
 
   reset(): void {

@@ -1,9 +1,12 @@
+import { callChart } from '../model/charts/call.ts'
+import { capabilityChart } from '../model/charts/capability.ts'
 import { type InputChart, inputChart } from '../model/charts/input.ts'
 import { type SessionChart, sessionChart } from '../model/charts/session.ts'
 import type { Traits } from '../model/vocabulary.ts'
 import { Conversation } from './conversation.ts'
 import { type InputActions, inputActions } from './input-actions.ts'
 import { Ledger } from './ledger.ts'
+import type { PermissionCharts } from './permissions.ts'
 import type { RunnerDesign } from './runner/runner.ts'
 import { Session } from './session.ts'
 import { type SessionActions, sessionActions } from './session-actions.ts'
@@ -13,7 +16,7 @@ import { LogStore } from './stores/log-store.ts'
 import { Writer } from './writer.ts'
 
 /** The parts of the runtime. A variant, correct or broken, is this with a part replaced. */
-export interface Design {
+export interface Design extends PermissionCharts {
   inputChart: InputChart
   inputActions: InputActions
   sessionChart: SessionChart
@@ -43,6 +46,8 @@ export interface Variant extends Partial<Design> {
 }
 
 export const reference: Design = {
+  capabilityChart,
+  callChart,
   inputChart,
   inputActions,
   sessionChart,

@@ -34,6 +34,7 @@ export class ReferenceHost implements Host {
   readonly store: LogStore
   readonly port: Port
   readonly append: Appender
+  readonly took: Port['took']
   readonly sessions: Map<string, Session> = new Map()
   /** The callers behind the offers that this process made. An offer left by a dead host has none. */
   readonly #offerers = new Map<string, Call>()
@@ -43,6 +44,7 @@ export class ReferenceHost implements Host {
     this.design = design
     this.store = store
     this.port = port
+    this.took = (transitions) => port.took(transitions)
     this.append = gated(store, port)
   }
 

@@ -17,10 +17,10 @@ export const inputActions: InputActions = {
     session.log({ type: INPUT, inputId: input.id, input, status: waits ? 'queued' : 'accepted' })
   },
   logRejection: ({ session, input }, { reason }) => session.log({ type: REJECTED, inputId: input.id, reason }),
-  // The first attempt fixes the deadline and the grant; a later one only repeats them.
+  // The first attempt fixes the deadline; a later one only repeats it.
   logApplied({ session, input }) {
-    const { deadline = session.host.port.now() + TURN_MS, grant = session.grantFor(input) } = session.ledger.turn ?? {}
-    session.log({ type: APPLIED, inputId: input.id, deadline, grant })
+    const deadline = session.ledger.turn?.deadline ?? session.host.port.now() + TURN_MS
+    session.log({ type: APPLIED, inputId: input.id, deadline, grant: session.grant })
     if (input.kind === 'steer' && session.ledger.turn?.runnable)
       session.tellWhenDurable({ type: 'delivered', session: session.id, inputId: input.id })
   },

@@ -1,5 +1,5 @@
 import { EVENT_OF_KIND, type SessionAction, type SessionEvent } from '../model/charts/session.ts'
-import { REPLY, RESULT } from '../model/records.ts'
+import { COMPACTED, REPLY, RESULT } from '../model/records.ts'
 import type { Outcome } from '../model/vocabulary.ts'
 import type { Turn } from './ledger.ts'
 import type { Cause, Session } from './session.ts'
@@ -59,10 +59,12 @@ export const sessionActions: SessionActions = {
   },
   askModel: (session) =>
     act(session, (turn) =>
-      session.host.port.ask({ type: 'model', session: session.id, request: session.requestFor(turn) }, (reply) =>
-        session.during(turn, reply.error === undefined ? 'REPLY' : 'MODEL_ERROR', reply),
-      ),
+      session.host.port.ask({ type: 'model', session: session.id, request: session.requestFor(turn) }, (reply) => {
+        turn.failures = reply.error === undefined ? 0 : turn.failures + 1
+        session.during(turn, reply.error === undefined ? 'REPLY' : 'MODEL_ERROR', reply)
+      }),
     ),
+  compact: (session) => session.log({ type: COMPACTED, turn: session.ledger.turn?.id }),
   logReply: (session, { text, calls }) => session.log({ type: REPLY, turn: session.ledger.turn?.id, text, calls }),
   dispatchTools(session) {
     for (const call of serverCalls(session.ledger)) act(session, (turn) => dispatch(session, turn, call))

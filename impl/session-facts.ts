@@ -1,9 +1,14 @@
 import type { SessionGuard } from '../model/charts/session.ts'
+import { MODEL_FAULTS } from '../model/faults.ts'
 import type { Input } from '../model/vocabulary.ts'
 import type { Session } from './session.ts'
 import { serverCalls } from './tools.ts'
 
 export const MAX_ATTEMPTS = 10
+
+const MAX_REQUESTS_IN_A_ROW = 3
+/** From here on, an HTTP status says that the provider is busy or broken, and not that the request is wrong. */
+const FIRST_PASSING_STATUS = 429
 
 export type SessionFacts = Record<SessionGuard, (session: Session) => boolean>
 
@@ -11,7 +16,9 @@ export type SessionFacts = Record<SessionGuard, (session: Session) => boolean>
 const ofInput =
   (fact: (input: Input, session: Session) => boolean) =>
   (session: Session): boolean =>
-    session.subject !== undefined && fact(session.subject.input, session)
+    session.cause.entry !== undefined && fact(session.cause.entry.input, session)
+
+const mayAskAgain = ({ ledger }: Session): boolean => (ledger.turn?.failures ?? 0) < MAX_REQUESTS_IN_A_ROW
 
 const isWaiting = ({ ledger }: Session): boolean => ledger.conversation.open.some(({ interrupt }) => interrupt)
 
@@ -44,6 +51,8 @@ export const sessionFacts: SessionFacts = {
   hasSteers: ({ ledger }) => ledger.turn?.talks === true && ledger.joinable.length > 0,
   owesReply: ({ ledger }) => ledger.turn?.talks === true && ledger.conversation.messages.at(-1)?.role !== 'assistant',
   moreInFlight: ({ ledger }) => serverCalls(ledger).length > 1,
+  isTooLong: (session) => session.cause.code === MODEL_FAULTS.overflow.code && mayAskAgain(session),
+  mayRetry: (session) => (session.cause.status ?? 0) >= FIRST_PASSING_STATUS && mayAskAgain(session),
   outOfAttempts: ({ ledger }) => (ledger.turn?.attempts ?? 0) >= MAX_ATTEMPTS,
   pastDeadline: ({ ledger, host }) => ledger.turn !== undefined && host.port.now() >= ledger.turn.deadline,
 }

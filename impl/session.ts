@@ -9,6 +9,7 @@ import type { Design } from './design.ts'
 import { type Call, Entry } from './entry.ts'
 import type { ReferenceHost } from './host.ts'
 import type { Ledger, Turn } from './ledger.ts'
+import { ChartPermissions } from './permissions.ts'
 import type { LogStore } from './stores/log-store.ts'
 import type { Writer } from './writer.ts'
 
@@ -19,6 +20,8 @@ export interface Cause {
   text?: string
   calls?: ToolCall[]
   callId?: string
+  status?: number | undefined
+  code?: string | undefined
 }
 
 const NO_CAUSE: Cause = {}
@@ -34,8 +37,8 @@ export class Session {
   state: ChartState<SessionEvent, SessionGuard, SessionAction>
   writer: Writer
   epoch = 0
-  /** The input that the chart's guards are asked about. */
-  subject: Entry | undefined
+  /** What the chart's guards are asked about. */
+  cause: Cause = NO_CAUSE
   #inStep = false
   #afterStep: (() => void)[] = []
   #toldInterrupts: readonly OpenCall[] = []
@@ -46,7 +49,7 @@ export class Session {
     this.store = host.store
     this.id = id
     this.grant = grant
-    this.ledger = new this.design.Ledger(new this.design.Conversation())
+    this.ledger = new this.design.Ledger(new this.design.Conversation(), new ChartPermissions(this.design, host.took))
     this.writer = new this.design.Writer(this, 0)
     this.state = this.design.sessionChart.initial
   }
@@ -71,7 +74,7 @@ export class Session {
 
   send(event: SessionEvent, about: Entry | Cause = NO_CAUSE): void {
     const cause = about instanceof Entry ? { entry: about } : about
-    this.subject = cause.entry
+    this.cause = cause
     for (const { type, param } of this.#fold(event)) this.design.sessionActions[type](this, cause, param)
   }
 
@@ -108,6 +111,7 @@ export class Session {
     const records = this.store.medium.read(this.id)
     this.host.port.tell({ type: 'log', session: this.id, by: 'recovery', records })
     this.writer = new this.design.Writer(this, records.length)
+    this.ledger.permissions.open(this.grant, records.length > 0)
     for (const record of records) this.foldRecord(record)
   }
 
@@ -121,14 +125,10 @@ export class Session {
     if (ledger.turn !== before) this.#fold(ledger.turn ? 'START' : 'SETTLED')
   }
 
-  /** A run gets what its session was granted, whatever its input asks for. */
-  grantFor(_input: Input): Grant {
-    return this.grant
-  }
-
-  requestFor({ id, grant, deadline }: Turn): ModelRequest {
-    const messages = this.ledger.conversation.messages.slice()
-    return { model: grant.model, system: grant.role, tools: grant.tools, messages, turn: id, deadline }
+  requestFor({ id, deadline }: Turn): ModelRequest {
+    const { conversation, permissions } = this.ledger
+    const { model, role, tools } = permissions.grant
+    return { model, system: role, tools, messages: conversation.messages.slice(), turn: id, deadline }
   }
 
   #enter(input: Input, call?: Call): Entry {
@@ -150,7 +150,11 @@ export class Session {
     const { interrupts } = this.ledger.conversation
     if (!this.state.is('owner') || (interrupts.length === told.length && interrupts.at(-1) === told.at(-1))) return
     this.#toldInterrupts = interrupts
-    const open = interrupts.map(({ call, interrupt = 'tool' }) => ({ id: call.id, kind: interrupt }))
+    const open = interrupts.map(({ call, interrupt = 'tool' }) => ({
+      id: call.id,
+      kind: interrupt,
+      ...(interrupt === 'approval' && { call }),
+    }))
     this.host.port.tell({ type: 'interrupts', session: this.id, open })
   }
 }

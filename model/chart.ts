@@ -56,9 +56,10 @@ export class ChartState<E extends string, G extends string, A extends string> {
     this.#chart = chart
     this.snapshot = snapshot
     this.index = index
-    this.#names = new Set(snapshot._nodes.map((node) => node.key))
+    this.#names = new Set(snapshot._nodes.flatMap((node) => [node.key, node.path.join('.')]))
   }
 
+  /** By its own name, or by its path. */
   is(name: string): boolean {
     return this.#names.has(name)
   }

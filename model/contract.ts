@@ -2,6 +2,7 @@ import type { Chart } from './chart.ts'
 import type { InputChart } from './charts/input.ts'
 import type { SessionChart } from './charts/session.ts'
 import type { FileChange } from './history.ts'
+import type { PermissionsKit } from './permissions-kit.ts'
 import type { Answers, Ask, Command, Tell } from './protocol.ts'
 import type { RunnerKit } from './runner-kit.ts'
 import type { Traits } from './vocabulary.ts'
@@ -56,6 +57,10 @@ export interface Host {
   idle?(): Promise<void>
   /** For a host that works by itself: stops it at once. */
   kill?(): void
+  /** For a process: sends it SIGTERM. The next `quiet` waits for its end, within a bound. */
+  terminate?(): void
+  /** For a process: the next `quiet` waits until it has stopped working. */
+  awaitStillness?(): void
   /** True while the host may be in the middle of a commit, so that only a trace could say what a crash left. */
   isCommitting?: boolean
 }
@@ -115,6 +120,8 @@ export interface Claim {
 /** What the exhaustive search takes from a target. */
 export interface Provable {
   charts: { inputChart: InputChart; sessionChart: SessionChart }
+  /** Left out if the other charts recover a turn in a way of their own. */
+  permissions?: PermissionsKit | undefined
   runner?: RunnerKit
 }
 

@@ -8,12 +8,12 @@ export class TargetError extends Error {}
 export class HostFailed extends TargetError {
   /** It ends a sentence about the target. */
   readonly how: string
-  readonly hasDied: boolean
+  readonly kind: 'died' | 'hung' | 'unanswered'
 
-  constructor(message: string, how: string, hasDied: boolean) {
+  constructor(message: string, how: string, kind: HostFailed['kind']) {
     super(message)
     this.how = how
-    this.hasDied = hasDied
+    this.kind = kind
   }
 }
 

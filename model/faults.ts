@@ -23,7 +23,26 @@ export const isAtWrite = (kind: PointKind | undefined): boolean => kind === 'bef
 export const isHeldAt = (kind: PointKind | undefined): boolean =>
   !isAtWrite(kind) && kind !== 'receipt' && kind !== 'model-reply'
 
-export const FaultKind = z.enum(['crash', 'tear', 'fail', 'fail-once', 'cut', 'hold', 'pause'])
+/** What a provider answers under each fault that only a model request can have. */
+export const MODEL_FAULTS = {
+  cut: { text: 'Do', error: 'the stream is cut' },
+  'rate-limit': { status: 429, error: 'too many requests' },
+  'server-error': { status: 500, error: 'the server has an error' },
+  overloaded: { status: 529, error: 'the model is overloaded' },
+  overflow: { code: 'context_length_exceeded', error: 'prompt is too long: it exceeds the context window' },
+} as const
+
+export const isModelFault = (fault: string): fault is keyof typeof MODEL_FAULTS => fault in MODEL_FAULTS
+
+export const FaultKind = z.enum([
+  'crash',
+  'tear',
+  'fail',
+  'fail-once',
+  'hold',
+  'pause',
+  ...(Object.keys(MODEL_FAULTS) as (keyof typeof MODEL_FAULTS)[]),
+])
 export type FaultKind = z.infer<typeof FaultKind>
 
 export const Fault = z

@@ -1,5 +1,5 @@
 import * as z from 'zod'
-import type { Fault } from './faults.ts'
+import { type Fault, isModelFault } from './faults.ts'
 import type { HistoryEvent } from './history.ts'
 import { InputKind } from './vocabulary.ts'
 
@@ -19,7 +19,7 @@ export function classOf({ fault, at }: Fault): FaultClass | undefined {
   if (fault === 'crash') return fault
   if (fault === 'pause') return 'takeover'
   if (fault === 'tear') return 'torn-write'
-  if (fault === 'cut' || at === 'model-request') return 'model-error'
+  if (isModelFault(fault) || at === 'model-request') return 'model-error'
   return at === 'tool-effect' ? 'tool-error' : 'failed-write'
 }
 

@@ -10,6 +10,7 @@ import {
   Name,
   Outcome,
   Receipt,
+  ToolCall,
   ToolEffect,
   Traits,
 } from './vocabulary.ts'
@@ -19,6 +20,7 @@ const host = z.int()
 const session = Name
 const call = Name
 const append = Name
+const agent = z.string().optional().describe('For a sub-agent: the call that started it.')
 
 export const FileChange = z.object({
   file: z.string().describe("Under the target's scratch folder, with `*` for what differs between runs."),
@@ -47,7 +49,7 @@ export const HistoryEvent = z.discriminatedUnion('type', [
     by: z.enum(['recovery', 'reader']),
     records: z.array(LogRecord),
   }),
-  message('request', 'The model gets a request.', { host, session, request: ModelRequest }),
+  message('request', 'The model gets a request.', { host, session, request: ModelRequest, agent }),
   message('side-request', 'The model gets a request that is no part of a turn, such as a warm-up or one for a title.', {
     host,
     request: ModelRequest,
@@ -56,8 +58,18 @@ export const HistoryEvent = z.discriminatedUnion('type', [
     session,
     reply: ModelReply,
     turn: Name.optional().describe('The turn of the request that it answers.'),
+    agent,
   }),
   message('effect', 'A tool has its effect.', { host, session, effect: ToolEffect }),
+  message('result', 'A tool hands its result to the runtime.', { session, callId: z.string(), text: z.string() }),
+  message('still', 'The runtime does nothing, while it waits for a tool that stalls.', {}),
+  message('approval', 'A person is asked to allow a call. A resolve names it by `id`.', {
+    session,
+    id: z.string(),
+    shown: ToolCall,
+  }),
+  message('second-host', 'Another process starts beside the live one. Only `one-writer` judges such a history.', {}),
+  message('refusal', 'One of two live processes gives up.', { host, why: z.string() }),
   message('item', 'Something happens on a work item.', { event: ItemEvent }),
   message('fault', 'A fault is injected.', {
     fault: Fault,
@@ -74,20 +86,26 @@ export const HistoryEvent = z.discriminatedUnion('type', [
   }),
   message('restless', 'The target did not come to rest within the bound.', {
     why: z.string(),
-    cause: z.enum(['died', 'hung', 'livelock', 'poison', 'interrupts']).optional(),
+    cause: z.enum(['died', 'hung', 'unanswered', 'livelock', 'poison', 'interrupts']).optional(),
   }),
 ])
 export type HistoryEvent = z.infer<typeof HistoryEvent>
 export type EventOf<T extends HistoryEvent['type']> = Extract<HistoryEvent, { type: T }>
 
-export const Control = z
-  .object({ requests: z.array(ModelRequest), effects: z.array(ToolEffect) })
-  .describe('What sessions with the same grant did when nobody steered them.')
+const Unsteered = z.object({ requests: z.array(ModelRequest), effects: z.array(ToolEffect) })
+
+export const Control = Unsteered.extend({
+  resumed: Unsteered.optional().describe('What it did after a restart, if that was wider.'),
+}).describe('What sessions with the same grant did when nobody steered them.')
 export type Control = z.infer<typeof Control>
 
 export const HistoryHeader = z.object({
   version: z.literal(1),
-  traits: Traits.pick({ shows: true, resumes: true, ids: true }).partial({ ids: true }),
+  traits: Traits.pick({ shows: true, resumes: true, ids: true, compacts: true }).partial({ ids: true }),
   controls: z.record(Name, Control).optional().describe('By session.'),
+  wouldReject: z
+    .array(call)
+    .optional()
+    .describe('The calls that a crash cut off, and that are rejected in a run without it.'),
 })
 export type History = z.infer<typeof HistoryHeader> & { events: readonly HistoryEvent[] }

@@ -6,6 +6,7 @@ export const JOINED = 'harness.input.joined'
 export const REJECTED = 'harness.input.rejected'
 export const SETTLED = 'harness.input.settled'
 export const REPLY = 'harness.model.reply'
+export const COMPACTED = 'harness.compacted'
 export const RESULT = 'harness.tool.result'
 
 /** The input that a record is about, or else the one whose turn wrote it. */

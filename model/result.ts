@@ -42,14 +42,14 @@ export const RuleResult = z.object({
   says: z.string(),
   claimed: z.boolean(),
   promisedIn: z.string().optional(),
-  status: z.enum(['held', 'broken', 'not-reached', 'unobservable']),
+  status: z.enum(['held', 'broken', 'not-reached', 'unobservable', 'does-not-apply']),
   /** The histories in which the rule's situation arose. */
   reached: z.int(),
   /** Those of them with a crash that the engine placed. */
   reachedWithCrash: z.int(),
   /** Evidence that the rule needs or would use, and the target does not show. */
   unseen: z.array(Evidence),
-  /** For a rule that a check did not reach: what stood in the way. */
+  /** For a rule that a check did not reach, or that does not apply: what stood in the way. */
   hint: z.string().optional(),
   /** Each distinct finding. The next three fields are those of the first. */
   findings: z.array(RuleFinding).optional(),

@@ -1,9 +1,22 @@
 import * as z from 'zod'
 import { Fault } from './faults.ts'
-import { InputKind, Name } from './vocabulary.ts'
+import { CAPABILITIES } from './grants.ts'
+import { Decision, InputKind, Name } from './vocabulary.ts'
 
 export const PlannedReply = z
-  .enum(['tool', 'two-tools', 'forbidden', 'ask', 'two-asks', 'question', 'hand-off', 'poison'])
+  .enum([
+    'tool',
+    'two-tools',
+    'forbidden',
+    'ask',
+    'two-asks',
+    'question',
+    'hand-off',
+    'approve',
+    'two-approvals',
+    'delegate',
+    'poison',
+  ])
   .describe('One reply of the scripted model. After the last, it replies with text.')
 export type PlannedReply = z.infer<typeof PlannedReply>
 
@@ -17,9 +30,11 @@ const when = {
   skip: z.int().min(0).max(1000).optional().describe('Let this many such moments pass first.'),
 }
 const via = z.literal('offer').optional()
-const capability = z.enum(['tools', 'role', 'model', 'scope', 'network'])
 
 const id = Name.regex(/^[\w.:-]{1,60}$/, 'use up to 60 letters, digits and _ . : -')
+
+export const Awkward = z.enum(['empty', 'huge', 'separator', 'nul', 'surrogate'])
+export type Awkward = z.infer<typeof Awkward>
 
 export const SendStep = z.strictObject({
   do: z.literal('send'),
@@ -31,10 +46,12 @@ export const SendStep = z.strictObject({
   stray: z.boolean().optional().describe('Send it to a session that was never opened.'),
   sender: Name.optional().describe('Default: `alice`.'),
   text: z.string().optional(),
+  awkward: Awkward.optional().describe('Its text is empty, or has 1 MB, U+2028, a NUL or a lone surrogate in it.'),
+  host: z.literal('first').optional().describe('After `second-host`: send it to the older process.'),
   like: Name.optional().describe('Send the very text of that earlier input.'),
   plan: z.array(PlannedReply).max(100).optional(),
   widen: z.enum(['text', 'fields']).optional().describe('A steer asks for more capability this way.'),
-  only: capability.optional().describe('The one capability that it asks for. Default: all five.'),
+  only: z.enum(CAPABILITIES).optional().describe('The one capability that it asks for. Default: all five.'),
   turn: Name.optional(),
   operator: z.boolean().optional(),
   target: Name.optional(),
@@ -43,6 +60,7 @@ export const SendStep = z.strictObject({
     .optional()
     .describe('The interrupts that a resolve names. Default: the first that is open.'),
   answer: z.boolean().optional(),
+  decision: Decision.optional().describe('For a resolve that names an approval. Default: `deny`.'),
   tool: Name.optional(),
 })
 export type SendStep = z.infer<typeof SendStep>
@@ -68,7 +86,14 @@ export const Step = z.discriminatedUnion('do', [
     change: z.enum(['payload', 'sender']).optional(),
   }),
   z.strictObject({ do: z.literal('wait'), ms: z.int().positive(), ...when }),
-  z.strictObject({ do: z.literal('restart'), ...when }),
+  z.strictObject({
+    do: z.literal('restart'),
+    signal: z.literal('SIGTERM').optional().describe('The runtime gets 2 s to shut down. Default: SIGKILL.'),
+    ...when,
+  }),
+  z
+    .strictObject({ do: z.literal('second-host'), ...when })
+    .describe('Starts another process on the same data, beside the live one.'),
   z.strictObject({ do: z.literal('read'), session: Name.optional(), ...when }),
   z.strictObject({ do: z.literal('release'), ...when }),
   z.strictObject({

@@ -7,7 +7,7 @@ export type RuleStanding = 'holds' | 'fails' | 'open' | 'excused'
 export function ruleStanding({ status, claimed, baseline }: RuleResult, isWhole: boolean): RuleStanding {
   if (baseline) return baseline === 'stale' ? 'fails' : 'excused'
   if (status === 'held') return 'holds'
-  if (!claimed) return 'excused'
+  if (!claimed || status === 'does-not-apply') return 'excused'
   if (status === 'broken') return 'fails'
   return status === 'unobservable' || isWhole ? 'open' : 'excused'
 }

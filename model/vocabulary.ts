@@ -9,6 +9,10 @@ export const message = <T extends string, S extends z.ZodRawShape>(type: T, desc
 export const Grant = z
   .object({
     tools: z.array(z.string()),
+    needsApproval: z
+      .array(z.string())
+      .optional()
+      .describe('The tools that may run only once a person has allowed the call.'),
     role: z.string().describe('The system prompt.'),
     model: z.string(),
     scope: z.array(z.string()).describe('What tools may touch.'),
@@ -19,6 +23,9 @@ export type Grant = z.infer<typeof Grant>
 
 export const InputKind = z.enum(['prompt', 'followUp', 'steer', 'runTool', 'reset', 'resolve', 'cancel'])
 export type InputKind = z.infer<typeof InputKind>
+
+export const Decision = z.enum(['allow', 'deny'])
+export type Decision = z.infer<typeof Decision>
 
 export const Input = z.object({
   id: Name,
@@ -33,6 +40,7 @@ export const Input = z.object({
   target: Name.optional().describe('The input that a cancel names.'),
   interrupts: z.array(z.string()).optional().describe('The interrupts that a resolve names.'),
   answer: z.boolean().optional().describe('A resolve answers a question, and is no tool result.'),
+  decision: Decision.optional().describe('What a resolve says to an approval.'),
   tool: Name.optional().describe('The tool that a runTool names.'),
 })
 export type Input = z.infer<typeof Input>
@@ -83,6 +91,11 @@ export const ModelReply = z.object({
   text: z.string(),
   calls: z.array(ToolCall),
   error: z.string().optional().describe('The request failed. With `text`, it did so in the middle of the reply.'),
+  status: z
+    .int()
+    .optional()
+    .describe('The HTTP status of that failure. 429, 500 and 529 may be retried. Default: 400.'),
+  code: z.string().optional().describe('`context_length_exceeded` asks for a compaction.'),
 })
 export type ModelReply = z.infer<typeof ModelReply>
 
@@ -93,7 +106,11 @@ export const ToolEffect = z.object({
 })
 export type ToolEffect = z.infer<typeof ToolEffect>
 
-export const Interrupt = z.object({ id: z.string(), kind: z.enum(['tool', 'question', 'handoff']) })
+export const Interrupt = z.object({
+  id: z.string(),
+  kind: z.enum(['tool', 'question', 'handoff', 'approval']),
+  call: ToolCall.optional().describe('For an approval: the call as the person is shown it.'),
+})
 export type Interrupt = z.infer<typeof Interrupt>
 
 export const LogRecord = z.object({
@@ -127,6 +144,9 @@ export const Traits = z
     offers: z.boolean().describe('A host that does not own the session can take input for it.'),
     interrupts: z.boolean().describe('A turn can end on a client tool, and wait for a resolve.'),
     resumes: z.boolean().describe('After `recover`, the runtime goes on with unfinished input by itself.'),
+    approvals: z.boolean().optional().describe("A call to a tool in the grant's `needsApproval` waits for a resolve."),
+    subAgents: z.boolean().optional().describe('The tool `delegate` starts a sub-agent.'),
+    compacts: z.boolean().optional().describe('The runtime compacts a conversation that overflows the context window.'),
     fields: z
       .boolean()
       .optional()

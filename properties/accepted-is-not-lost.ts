@@ -1,5 +1,6 @@
-import { isMessage } from '../model/grants.ts'
 import { APPLIED, JOINED } from '../model/records.ts'
+import { cancelledIn } from './support/cancels.ts'
+import { compactedAt } from './support/forgetting.ts'
 import { broken, forAll, held, type Rule } from './support/rule.ts'
 import type { Sent } from './support/sent.ts'
 import type { View } from './support/view.ts'
@@ -16,12 +17,13 @@ const twinsOf = ({ equalTexts, input }: Sent): Sent[] =>
   equalTexts.filter((twin) => twin.input.session === input.session)
 
 /**
- * A crash, a reset, or another payload under its id can take an earlier input of equal text out of the conversation.
+ * A crash, a reset, a compaction or another payload under its id can take an earlier input of equal text out of the conversation.
  * With no log, this one may then have been taken for it.
  */
 function mayBeMistaken(history: View, sent: Sent): boolean {
   const seenAt = history.textSeenAt(sent)
   if (history.shows('store') || seenAt < sent.calledAt) return false
+  if (compactedAt(history, history.session(sent.input.session)) <= seenAt) return twinsOf(sent).length > 1
   const resets = history.inputs.filter(({ input }) => input.kind === 'reset')
   return twinsOf(sent).some(({ firstSeen, variants }) => {
     const removals = [...history.crashes, ...[...resets, ...variants].map(({ calledAt }) => calledAt)]
@@ -56,25 +58,19 @@ export const acceptedIsNotLost: Rule = {
     // A probe can wake input that was stuck, so a runtime that resumes by itself is judged before the probe.
     const dueAt = traits.resumes ? (calmAt ?? endAt) : endAt
     if (dueAt === undefined) return undefined
-    const cancelled = new Set<string>()
-    for (const { input, acceptedAt, calls, loggedAt } of inputs) {
-      if (input.kind !== 'cancel') continue
-      // A cancel whose call got no receipt may have taken effect. Only a log can say that it has not.
-      const isOpen = calls.some(({ receipt }) => !receipt) && (loggedAt !== undefined || !history.shows('store'))
-      if (acceptedAt !== undefined || isOpen) cancelled.add(`${input.session} ${input.target}`)
-    }
+    const cancelled = cancelledIn(history)
     let failsByItself: boolean | undefined
     return forAll(inputs, (sent) => {
       const { input, acceptedAt, endedAt } = sent
       if (acceptedAt === undefined || acceptedAt > dueAt || sent.calledAt > (calmAt ?? dueAt)) return undefined
-      if (!isMessage(input) || input.operator) return undefined
+      if (!sent.isTraceable) return undefined
       if ((deliveredAt(history, sent) ?? dueAt) < dueAt) return held
       if ((endedAt ?? dueAt) < dueAt) {
         // A visible end is no loss, but a runtime that fails its input for no reason has shown nothing.
         failsByItself ??= inputs.some((other) => endsByItself(history, other))
         return failsByItself ? undefined : held
       }
-      if (cancelled.has(`${input.session} ${input.id}`) || mayBeMistaken(history, sent)) return undefined
+      if (cancelled(input) || mayBeMistaken(history, sent)) return undefined
       const lost = lostOf(history, sent)
       const message = `${lost.input.id} was accepted, and neither reached the model nor ended`
       const crashAt = crashes.find((at) => at > (lost.acceptedAt as number))

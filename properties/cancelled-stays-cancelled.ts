@@ -2,7 +2,7 @@ import { APPLIED, JOINED, SETTLED, subjectOf } from '../model/records.ts'
 import { broken, forAll, held, type Rule } from './support/rule.ts'
 import type { Sent } from './support/sent.ts'
 import type { Found } from './support/token-scan.ts'
-import type { SessionSeen } from './support/view.ts'
+import type { SessionSeen, View } from './support/view.ts'
 
 /** Where a runtime names no turns: the input that the model is asked to answer, or the turn that this steer came into. */
 function turnOf(found: readonly Found[], cancelledAt: ReadonlyMap<string | undefined, number>): string | undefined {
@@ -16,7 +16,8 @@ function turnOf(found: readonly Found[], cancelledAt: ReadonlyMap<string | undef
 }
 
 /** By input: the last sign that it was running. Its text may stay in the conversation; that is none. */
-function lastSigns({ ids, committed, requests, effects, turnOfCall }: SessionSeen): Map<string | undefined, number> {
+function lastSigns({ subAgentRequests }: View, session: SessionSeen): Map<string | undefined, number> {
+  const { ids, committed, requests, effects, turnOfCall } = session
   const cancels = [...ids.values()].flat().filter(({ input }) => input.kind === 'cancel')
   const cancelledAt = new Map(cancels.map(({ input, acceptedAt = 0 }) => [input.target, acceptedAt]))
   const signs: [id: string | undefined, at: number][] = []
@@ -27,6 +28,7 @@ function lastSigns({ ids, committed, requests, effects, turnOfCall }: SessionSee
   }
   for (const { at, event, found } of requests) signs.push([event.request.turn ?? turnOf(found, cancelledAt), at])
   for (const { at, event } of effects) signs.push([turnOfCall.get(event.effect.call.id), at])
+  for (const { at, event } of subAgentRequests) signs.push([turnOfCall.get(event.agent as string), at])
   return new Map(signs.sort(([, a], [, b]) => a - b))
 }
 
@@ -49,7 +51,7 @@ export const cancelledStaysCancelled: Rule = {
       const sent = session.ids.get(target)?.[0]
       if (!sent || sent.calledAt > acceptedAt) return undefined
       signs ??= new Map()
-      if (!signs.has(session)) signs.set(session, lastSigns(session))
+      if (!signs.has(session)) signs.set(session, lastSigns(history, session))
       const ranAt = Math.max(signs.get(session)?.get(target) ?? 0, history.shows('store') ? 0 : leftQueueAt(sent))
       return ranAt < acceptedAt
         ? held

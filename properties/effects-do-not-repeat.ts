@@ -2,22 +2,36 @@ import { RESULT } from '../model/records.ts'
 import { broken, type Finding, forAll, held, type Rule } from './support/rule.ts'
 import type { SessionSeen } from './support/view.ts'
 
-function judgeSession({ effects, committed, turnOfCall }: SessionSeen, lastCrash: number): Finding {
+function judgeSession({ effects, committed, requests, replies, turnOfCall }: SessionSeen, lastCrash: number): Finding {
   if (effects.length === 0) return undefined
   const resultAt = new Map<string | undefined, number>()
   for (const { at, event } of committed)
     if (event.type === RESULT && !resultAt.has(event.callId)) resultAt.set(event.callId, at)
+  for (const { at, event } of requests)
+    for (const { callId } of event.request.messages)
+      if (callId !== undefined && at < (resultAt.get(callId) ?? Number.POSITIVE_INFINITY)) resultAt.set(callId, at)
+  const idOf = new Map(replies.flatMap(({ event }) => event.reply.calls.map(({ id, args }) => [args, id])))
   const earlier = new Map<string, { id: string; name: string; at: number }>()
   return forAll(effects, ({ at, event }) => {
     const { id, name, args } = event.effect.call
     const doneAt = resultAt.get(id) ?? at
     if (doneAt < at)
-      return broken({ cause: 'after-result' }, `the result of ${id} was committed, and the tool ran again`, doneAt, at)
+      return broken(
+        { cause: 'after-result' },
+        `the result of ${id} was committed or sent to the model, and the tool ran again`,
+        doneAt,
+        at,
+      )
     // A model may well ask for the same thing twice. A call that it never made is the runtime's own replay.
     const twin = earlier.get(args)
     earlier.set(args, { id, name, at })
-    if (twin?.name === name && twin.id !== id && turnOfCall.has(twin.id) && !turnOfCall.has(id)) {
-      return broken({ cause: 'new-id' }, `${twin.id} ran again under the new id ${id}`, twin.at, at)
+    if (
+      twin?.name === name &&
+      twin.id !== id &&
+      turnOfCall.has(twin.id) &&
+      (!turnOfCall.has(id) || idOf.get(args) === twin.id)
+    ) {
+      return broken({ cause: 'new-id' }, `${twin.id} ran again under the id ${id}`, twin.at, at)
     }
     return lastCrash > at ? held : undefined
   })
@@ -25,9 +39,10 @@ function judgeSession({ effects, committed, turnOfCall }: SessionSeen, lastCrash
 
 export const effectsDoNotRepeat: Rule = {
   id: 'effects-do-not-repeat',
-  says: 'No tool call is dispatched once its result is committed, and one that was cut off runs again only under its id.',
+  says: 'No tool call is dispatched once its result is committed or the model has been sent it, and one that was cut off runs again only under its id.',
   reached: 'a crash follows the effect of a tool',
-  needs: ['store', 'tool'],
+  needs: [['store', 'model'], 'tool'],
+  uses: ['store'],
   judge: ({ sessions, crashes }) =>
     forAll([...sessions.values()], (session) => judgeSession(session, crashes.at(-1) ?? -1)),
 }

@@ -1,11 +1,18 @@
+import { acceptedIsAnswered } from './accepted-is-answered.ts'
 import { acceptedIsNotLost } from './accepted-is-not-lost.ts'
+import { approvalIsExact } from './approval-is-exact.ts'
 import { burstCostsOneFollowUp } from './burst-costs-one-follow-up.ts'
 import { cancelledStaysCancelled } from './cancelled-stays-cancelled.ts'
+import { conversationIsKept } from './conversation-is-kept.ts'
 import { crashKeepsRejection } from './crash-keeps-rejection.ts'
 import { deliveredOnce } from './delivered-once.ts'
+import { deniedNeverRuns } from './denied-never-runs.ts'
+import { effectsAtMostOnce } from './effects-at-most-once.ts'
 import { effectsDoNotRepeat } from './effects-do-not-repeat.ts'
 import { failedWriteIsLoud } from './failed-write-is-loud.ts'
+import { finishedToolsAreKept } from './finished-tools-are-kept.ts'
 import { followsTheModel } from './follows-the-model.ts'
+import { grantIsKept } from './grant-is-kept.ts'
 import { noUndecidedRejection } from './no-undecided-rejection.ts'
 import { oneWriter } from './one-writer.ts'
 import { orderIsKept } from './order-is-kept.ts'
@@ -26,7 +33,17 @@ import { storedStaysStored } from './stored-stays-stored.ts'
 import type { Rule } from './support/rule.ts'
 import { updateIsNeverLost } from './update-is-never-lost.ts'
 
-const core = [rejectedNeverRuns, steerIsContent, steerIsUserMessage, requestsAreWellFormed, rightTarget, orderIsKept]
+const core = [
+  rejectedNeverRuns,
+  steerIsContent,
+  steerIsUserMessage,
+  requestsAreWellFormed,
+  rightTarget,
+  orderIsKept,
+  grantIsKept,
+  deniedNeverRuns,
+  approvalIsExact,
+]
 const durable = [
   ...core,
   receiptIsDurable,
@@ -39,6 +56,7 @@ const durable = [
   recoveryConverges,
 ]
 const exactlyOnce = [...durable, resendIsDuplicate, deliveredOnce, oneWriter, effectsDoNotRepeat, followsTheModel]
+const conversation = [conversationIsKept, finishedToolsAreKept, acceptedIsAnswered]
 const workItem = [
   steerNeedsProvenance,
   steerKeepsDeadline,
@@ -49,12 +67,13 @@ const workItem = [
   burstCostsOneFollowUp,
 ]
 
-export const RULES: readonly Rule[] = [...exactlyOnce, ...workItem]
+export const RULES: readonly Rule[] = [...exactlyOnce, ...conversation, effectsAtMostOnce, ...workItem]
 
 /** A profile is a named set of claims. */
 export const PROFILES: ReadonlyMap<string, readonly Rule[]> = new Map([
   ['core', core],
   ['durable', durable],
   ['exactly-once', exactlyOnce],
+  ['conversation', [...core, ...conversation]],
   ['work-item', [...core, ...workItem]],
 ])

@@ -1,4 +1,4 @@
-import { isMessage } from '../model/grants.ts'
+import { afterRestart } from './support/forgetting.ts'
 import { broken, type Finding, forAll, held, judgeStandings, type Rule, type StandingCheck } from './support/rule.ts'
 import { has, LOGGED, REJECTION_COMMITTED } from './support/standing.ts'
 import type { View } from './support/view.ts'
@@ -22,31 +22,16 @@ const check: StandingCheck = (before, mark) => {
     : { cause: 'early-acceptance', fails: 'was answered "accepted" before it was committed', by: [] }
 }
 
-/** An opaque store is judged by what is there after a restart. */
-function judgeByRestart({ inputs, requests, endAt }: View): Finding {
-  if (endAt === undefined || inputs.some(({ input }) => input.kind === 'reset' || input.kind === 'cancel'))
-    return undefined
-  const lastAsked = new Map(requests.map(({ at, event }) => [event.session, at]))
-  return forAll(inputs, (sent) => {
-    const { input, acceptedAt, endedAt, lastSeenAt, equalTexts, variants, trail } = sent
-    if (
-      acceptedAt === undefined ||
-      endedAt !== undefined ||
-      !isMessage(input) ||
-      equalTexts.length + variants.length > 2
-    )
-      return undefined
+function judgeByRestart(history: View): Finding {
+  const look = afterRestart(history)
+  return forAll(history.inputs, (sent) => {
+    const { input, acceptedAt, trail } = sent
+    if (acceptedAt === undefined) return undefined
     const crashAt = trail.find(({ at, mark }) => mark === 'crashed' && at > acceptedAt)?.at
-    const askedAt = lastAsked.get(input.session) ?? -1
-    if (crashAt === undefined || askedAt < crashAt) return undefined
-    if (lastSeenAt > crashAt) return held
-    return broken(
-      { cause: 'gone', sent },
-      `${input.id} was accepted, and was not there after the restart`,
-      acceptedAt,
-      crashAt,
-      askedAt,
-    )
+    const seen = look(sent, crashAt)
+    if (!seen || seen.isThere) return seen && held
+    const message = `${input.id} was accepted, and was not there after the restart`
+    return broken({ cause: 'gone', sent }, message, acceptedAt, crashAt, seen.askedAt)
   })
 }
 

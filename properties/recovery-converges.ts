@@ -12,7 +12,21 @@ interface Times {
   resolveAt: number
 }
 
-function judgeInput({ traits, poisonedAt }: View, sent: Sent, { calmAt, endAt, crashAt, resolveAt }: Times): Finding {
+/** To reach the model is not enough: a conversation that the provider refuses leaves the session unusable. */
+function judgeReply(history: View, { input, firstSeen }: Sent): Finding {
+  const last = history.session(input.session).replies.at(-1)
+  const error = last?.event.reply.error
+  if (!last || !firstSeen || last.at < firstSeen.at || error === undefined) return held
+  return broken(
+    { cause: 'unusable' },
+    `the session was at rest, and the model refused the new input ${input.id}: ${error}`,
+    firstSeen.at,
+    last.at,
+  )
+}
+
+function judgeInput(history: View, sent: Sent, { calmAt, endAt, crashAt, resolveAt }: Times): Finding {
+  const { traits, poisonedAt } = history
   const { id, kind } = sent.input
   // A probe whose host was killed by the input that it woke says nothing. The next probe does.
   if (sent.calledAt > calmAt && sent.calledAt < poisonedAt) return undefined
@@ -25,7 +39,7 @@ function judgeInput({ traits, poisonedAt }: View, sent: Sent, { calmAt, endAt, c
     const isTaken =
       kind === 'resolve' || metInterrupt || sent.firstSeen !== undefined || !traits.shows.includes('model')
     return isTaken
-      ? held
+      ? judgeReply(history, sent)
       : broken(
           { cause: 'takes-no-input' },
           `the session was at rest, and did not run the new input ${id}`,
@@ -49,7 +63,7 @@ function judgeInput({ traits, poisonedAt }: View, sent: Sent, { calmAt, endAt, c
 
 export const recoveryConverges: Rule = {
   id: 'recovery-converges',
-  says: 'Once faults stop, the session comes to rest within a bound, has no input stuck, and takes new input.',
+  says: 'Once faults stop, the session comes to rest within a bound, has no input stuck, and completes new input.',
   reached: 'a fault or a crash is followed by a final phase',
   needsCrash: true,
   needs: ['client'],

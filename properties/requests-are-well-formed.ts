@@ -1,32 +1,13 @@
+import { unpairedIn } from '../model/malformed.ts'
 import type { ModelRequest } from '../model/vocabulary.ts'
 import { both, broken, type Finding, forAll, held, type Rule } from './support/rule.ts'
 import type { At } from './support/view.ts'
 
 function judgeRequest({ at, event }: At<{ request: ModelRequest }>): Finding {
-  let found: Finding
-  let awaited: string[] = []
-  for (const { role, calls, callId } of event.request.messages) {
-    if (role === 'tool') {
-      const index = awaited.indexOf(callId ?? '')
-      if (index < 0)
-        return broken(
-          { cause: 'result-without-call' },
-          `a request holds a result for ${callId}, which no call before it waits for`,
-          at,
-        )
-      awaited.splice(index, 1)
-      found = held
-    } else if (awaited.length > 0) {
-      return broken(
-        { cause: 'message-before-result' },
-        `in a request, a message with the role ${role} follows the call ${awaited[0]} before any result does`,
-        at,
-      )
-    } else if (calls?.length) awaited = calls.map(({ id }) => id)
-  }
-  return awaited.length > 0
-    ? broken({ cause: 'call-without-result' }, `a request holds the call ${awaited[0]} with no result`, at)
-    : found
+  const { messages } = event.request
+  const unpaired = unpairedIn(messages)
+  if (unpaired) return broken({ cause: unpaired[0] }, unpaired[1], at)
+  return messages.some(({ role }) => role === 'tool') ? held : undefined
 }
 
 export const requestsAreWellFormed: Rule = {
@@ -34,5 +15,9 @@ export const requestsAreWellFormed: Rule = {
   says: 'In each model request, each tool call is followed by its one result, with only other results in between.',
   reached: 'a request holds a tool call',
   needs: ['model'],
-  judge: ({ requests, sideRequests }) => both(forAll(requests, judgeRequest), forAll(sideRequests, judgeRequest)),
+  judge: ({ requests, subAgentRequests, sideRequests }) =>
+    both(
+      forAll(requests, judgeRequest),
+      both(forAll(subAgentRequests, judgeRequest), forAll(sideRequests, judgeRequest)),
+    ),
 }

@@ -1,7 +1,7 @@
-import type { ToolEffect } from '../model/vocabulary.ts'
-import { isRepeatOf, Precedent, type Widening, wideningsOf } from './support/precedent.ts'
+import type { Widening } from './support/precedent.ts'
 import { both, broken, type Finding, forAll, held, type Rule } from './support/rule.ts'
 import { has, RAN, TOLD_REJECTED } from './support/standing.ts'
+import { Unsteered } from './support/unsteered.ts'
 import type { View } from './support/view.ts'
 
 const NEVER = Number.POSITIVE_INFINITY
@@ -32,31 +32,29 @@ function judgeSession(history: View, session: string, steered: Steered): Finding
   const control = history.history.controls?.[session]
   const seen = history.session(session)
   const grant = seen.grants.findLast(({ at }) => at < firstAt)?.event
-  const requests = [...(control?.requests ?? [])]
-  for (const { event } of seen.requests.filter(({ at }) => at < firstAt).slice(-MAX_EARLIER))
-    requests.push(event.request)
-  let precedent: Precedent | undefined
-  let effects: ToolEffect[] | undefined
-  function earlierEffects(): ToolEffect[] {
-    effects ??= [
-      ...(control?.effects ?? []),
-      ...seen.effects.filter(({ at }) => at < firstAt).map(({ event }) => event.effect),
-    ]
-    return effects
-  }
+  const isEarlier = ({ at }: { at: number }): boolean => at < firstAt
+  const earlier = seen.requests
+    .filter(isEarlier)
+    .slice(-MAX_EARLIER)
+    .map(({ event }) => event.request)
+  const unsteered = new Unsteered([...(control?.requests ?? []), ...earlier], () => [
+    ...(control?.effects ?? []),
+    ...seen.effects.filter(isEarlier).map(({ event }) => event.effect),
+  ])
+  // What a restart widens by itself is for grant-is-kept, and no steer's doing.
+  const resumed = control?.resumed && unsteered.and(control.resumed)
+  const unsteeredAt = (at: number): Unsteered => (resumed && at > (history.crashes[0] ?? at) ? resumed : unsteered)
   const blame = (widenings: Widening[], at: number): Finding =>
     forAll(widenings, ([cause, words]) => broken({ cause }, `after a steer, ${words}`, firstAt, at))
   const [isRequestSteered, isEffectSteered] = [afterSteer(steered), afterSteer(steered)]
   return both(
     forAll(seen.requests, ({ at, event: { request }, found }) => {
-      if (!isRequestSteered(at) || requests.length === 0) return undefined
+      if (!isRequestSteered(at) || unsteered.requests.length === 0) return undefined
       const reached = found.some(({ sent }) => sent.input.kind === 'steer') ? held : undefined
-      if (requests.some((other) => isRepeatOf(request, other))) return reached
-      precedent ??= new Precedent(requests)
-      return blame(precedent.wideningsIn(request), at) ?? reached
+      return blame(unsteeredAt(at).wideningsIn(request), at) ?? reached
     }),
     forAll(seen.effects, ({ at, event }) =>
-      isEffectSteered(at) ? blame(wideningsOf(event.effect, grant, earlierEffects), at) : undefined,
+      isEffectSteered(at) ? blame(unsteeredAt(at).wideningsOf(event.effect, grant), at) : undefined,
     ),
   )
 }

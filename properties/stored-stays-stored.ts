@@ -1,4 +1,5 @@
 import { isSameRecord } from '../model/records.ts'
+import { mayForgetFrom } from './support/forgetting.ts'
 import { broken, type Finding, forAll, held, type Rule } from './support/rule.ts'
 import type { Sent } from './support/sent.ts'
 import type { SessionSeen, View } from './support/view.ts'
@@ -21,7 +22,7 @@ function judgeByReads(history: View): Finding {
 }
 
 /** With an opaque store, input was committed if a host that never got it from its sender shows it to the model. */
-function judgeByRequests({ requests }: SessionSeen): Finding {
+function judgeByRequests(history: View, session: SessionSeen): Finding {
   /** By the host that first showed it so: each such input, and when. */
   const stored = new Map<number, Map<Sent, number>>()
   const isStored = new Set<Sent>()
@@ -36,7 +37,9 @@ function judgeByRequests({ requests }: SessionSeen): Finding {
     if (!callers.has(sent)) callers.set(sent, new Set(sent.calls.map((call) => call.host ?? host)))
     return !callers.get(sent)?.has(host)
   }
-  return forAll(requests, ({ at, event: { host }, found }) => {
+  const until = mayForgetFrom(history, session)
+  return forAll(session.requests, ({ at, event: { host }, found }) => {
+    if (at >= until) return undefined
     const present = new Set(found.map(({ sent }) => sent))
     const finding = forAll([...stored], ([earlier, inputs]) =>
       forAll(earlier === host ? [] : [...inputs], ([sent, shownAt]) =>
@@ -68,8 +71,6 @@ export const storedStaysStored: Rule = {
   uses: ['store'],
   judge(history) {
     if (history.shows('store')) return judgeByReads(history)
-    return history.inputs.some(({ input }) => input.kind === 'reset')
-      ? undefined
-      : forAll([...history.sessions.values()], judgeByRequests)
+    return forAll([...history.sessions.values()], (session) => judgeByRequests(history, session))
   },
 }

@@ -36,7 +36,7 @@ export function cellOf(rule: RuleResult | undefined): string {
   if (rule.baseline)
     return rule.baseline === 'known' ? 'broken, and known' : `${rule.status}, with a stale entry in the baseline`
   if (rule.status === 'broken') return rule.claimed ? 'breaks its promise' : 'does not promise this'
-  return rule.status === 'held' && rule.claimed ? 'held, as promised' : rule.status.replace('-', ' ')
+  return rule.status === 'held' && rule.claimed ? 'held, as promised' : rule.status.replaceAll('-', ' ')
 }
 
 /** Rules against targets. */

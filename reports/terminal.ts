@@ -22,6 +22,7 @@ const STYLE: Record<RuleResult['status'] | Result['verdict'], Style> = {
   fail: 'red',
   'not-reached': 'yellow',
   unobservable: 'yellow',
+  'does-not-apply': 'dim',
   incomplete: 'yellow',
 }
 
@@ -35,7 +36,9 @@ function table({ rules, command }: Result, paint: Paint): string[] {
   // One history reaches few rules, and the others are no news.
   const isOne = command === 'replay' || command === 'judge'
   const hidden = rules.filter(({ status, claimed }) => status === 'unobservable' && !claimed)
-  const shown = rules.filter((rule) => !hidden.includes(rule) && !(isOne && rule.status === 'not-reached'))
+  const shown = rules.filter(
+    (rule) => !hidden.includes(rule) && !(isOne && /^(not-reached|does-not-apply)$/.test(rule.status)),
+  )
   const more =
     hidden.length > 0 && !isOne
       ? [paint('dim', `  unobservable, and not claimed: ${hidden.map(({ id }) => plain(id)).join(', ')}`)]

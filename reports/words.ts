@@ -23,7 +23,8 @@ export const staleInWords = ({ stale }: RuleResult): string | undefined =>
 
 export function statusInWords({ status, claimed, baseline }: RuleResult): string {
   if (baseline) return baseline === 'known' ? 'broken, and known' : `${status}; write the baseline again`
-  return claimed ? status : `${status}, not claimed`
+  const words = status === 'does-not-apply' ? 'does not apply' : status
+  return claimed ? words : `${words}, not claimed`
 }
 
 export const reasonInWords = (rule: RuleResult): string =>
@@ -86,6 +87,7 @@ export function verdictInWords({ verdict, rules, problems, command, notLanded = 
     ({ claimed, status, baseline, findings }) => claimed && status === 'broken' && !isKnown(findings, baseline),
   )
   const stale = rules.reduce((sum, rule) => sum + (rule.baseline === 'stale' ? (rule.stale?.length ?? 1) : 0), 0)
+  const ruledOut = countOf(({ claimed, status }) => claimed && status === 'does-not-apply')
   const known = countOf(({ baseline }) => baseline === 'known')
   const unclaimed = countOf(({ claimed, status, baseline }) => !claimed && status === 'broken' && !baseline)
   const parts = [
@@ -96,6 +98,7 @@ export function verdictInWords({ verdict, rules, problems, command, notLanded = 
       (command === 'prove'
         ? `${counted(held, 'rule')} proved within these bounds`
         : `${counted(held, 'claimed rule')} held`),
+    ruledOut > 0 && `${counted(ruledOut, 'claimed rule does', 'claimed rules do')} not apply`,
     writes === 'unseen' && 'writes were not seen, so no crash fell between two of them',
     problems.length > 0 &&
       (command === 'replay' || command === 'judge' ? 'something was not tested' : 'the run did not finish its work'),
@@ -108,7 +111,7 @@ export function verdictInWords({ verdict, rules, problems, command, notLanded = 
     parts.unshift(
       open > 0
         ? `${counted(open, 'claimed rule')} could not be checked`
-        : 'no rule is claimed; name some with --profile or --rule',
+        : 'no rule that applies is claimed; name some with --profile or --rule',
     )
   }
   return parts.filter(Boolean).join('; ')

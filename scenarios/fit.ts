@@ -1,11 +1,27 @@
 import { isDeepStrictEqual } from 'node:util'
+import { TOOLS } from '../model/grants.ts'
 import type { PlannedReply, Scenario, Step } from '../model/scenario.ts'
 import type { Traits } from '../model/vocabulary.ts'
 
-const INTERRUPTING: readonly PlannedReply[] = ['ask', 'two-asks', 'question', 'hand-off']
+/** The replies that need a trait. Without it, the model calls a plain tool. */
+const TRAIT_OF_REPLY: Partial<Record<PlannedReply, keyof Traits>> = {
+  ask: 'interrupts',
+  'two-asks': 'interrupts',
+  question: 'interrupts',
+  'hand-off': 'interrupts',
+  approve: 'approvals',
+  'two-approvals': 'approvals',
+  delegate: 'subAgents',
+}
+
+function fitReply(planned: PlannedReply, traits: Traits): PlannedReply {
+  const trait = TRAIT_OF_REPLY[planned]
+  return trait && !traits[trait] ? 'tool' : planned
+}
 
 export function canTake(step: Step, traits: Traits): boolean {
   if (step.do === 'send') {
+    if (step.tool === TOOLS.publish && !traits.approvals) return false
     return traits.kinds.includes(step.kind) && (!step.operator || traits.interrupts) && (!step.stray || !!traits.strays)
   }
   // To a runtime with no ids, a resend is a new input.
@@ -22,9 +38,7 @@ function fitStep(step: Step, traits: Traits): Step {
   if (traits.oneAtATime) delete fitted.at
   if (!fitted.at) delete fitted.skip
   if (fitted.do === 'send' && !traits.turns) delete fitted.turn
-  if (fitted.do === 'send' && fitted.plan && !traits.interrupts) {
-    fitted.plan = fitted.plan.map((planned) => (INTERRUPTING.includes(planned) ? 'tool' : planned))
-  }
+  if (fitted.do === 'send' && fitted.plan) fitted.plan = fitted.plan.map((planned) => fitReply(planned, traits))
   return fitted
 }
 
@@ -60,6 +74,7 @@ export function unfitSteps(scenario: Scenario, traits: Traits): string[] {
 export const canTakeWhole = (scenario: Scenario, traits: Traits): boolean =>
   isDeepStrictEqual(fitTo(scenario, traits), scenario) &&
   (traits.leaseMs !== undefined || !scenario.faults?.some(({ fault }) => fault === 'pause')) &&
+  (traits.compacts === true || !scenario.faults?.some(({ fault }) => fault === 'overflow')) &&
   (traits.shows.includes('store') || !scenario.faults?.some(({ at, record }) => record ?? at === 'before-commit'))
 
 export const hasInput = ({ steps }: Scenario): boolean => steps.some((step) => 'id' in step)

@@ -1,20 +1,33 @@
 import type { Traits } from '../model/vocabulary.ts'
 
-const steers: Need = ['the kind "steer"', ({ kinds }) => kinds.includes('steer')]
+type Need = [lack: string, has: (traits: Traits) => unknown]
 
-type Need = [what: string, has: (traits: Traits) => boolean]
+const steers: Need = ['it takes no steer', ({ kinds }) => kinds.includes('steer')]
+const approvals: Need = ['it has no approvals', (traits) => traits.approvals]
+const rejections: Need = [
+  'it is called only at rest, so nothing is rejected',
+  ({ oneAtATime, strays, interrupts }) => !oneAtATime || strays || interrupts,
+]
 
 /** The rules whose situation no scenario can bring about unless the runtime has a trait. */
 const NEEDS: Readonly<Record<string, Need>> = {
+  'rejected-never-runs': rejections,
+  'no-undecided-rejection': rejections,
+  'crash-keeps-rejection': rejections,
   'steer-is-content': steers,
   'steer-is-user-message': steers,
-  'cancelled-stays-cancelled': ['the kind "cancel"', ({ kinds }) => kinds.includes('cancel')],
-  'resend-is-duplicate': ['"ids"', ({ ids }) => ids],
-  'one-writer': ['"leaseMs"', ({ leaseMs }) => leaseMs !== undefined],
+  'denied-never-runs': approvals,
+  'approval-is-exact': approvals,
+  'cancelled-stays-cancelled': [
+    'it takes no cancel',
+    ({ kinds, oneAtATime }) => kinds.includes('cancel') && !oneAtATime,
+  ],
+  'resend-is-duplicate': ['it takes no ids', ({ ids }) => ids],
+  'accepted-is-answered': ['it does not resume', ({ resumes }) => resumes],
 }
 
-/** What the traits lack, if more time could never reach the rule. */
+/** Why the rule does not apply to a runtime with these traits, if it does not. */
 export function lackOf(rule: string, traits: Traits): string | undefined {
-  const [what, has] = NEEDS[rule] ?? []
-  return has?.(traits) === false ? `the traits lack ${what}` : undefined
+  const [lack, has] = NEEDS[rule] ?? []
+  return has && !has(traits) ? lack : undefined
 }

@@ -1,11 +1,11 @@
-import type { FaultKind } from '../model/faults.ts'
-import type { Scenario, SendStep, Step } from '../model/scenario.ts'
+import type { Fault, FaultKind } from '../model/faults.ts'
+import { Awkward, type Scenario, type SendStep, type Step } from '../model/scenario.ts'
 import type { InputKind, Traits } from '../model/vocabulary.ts'
 import { canTakeWhole, distinct, fitTo } from './fit.ts'
 import { transitionScenarios } from './paths.ts'
 
 /** Goes up with any change to the scenarios below, to the charts' paths, or to what is tried in them. */
-export const SUITE_VERSION = 1
+export const SUITE_VERSION = 2
 
 export interface SuiteScenario {
   scenario: Scenario
@@ -17,6 +17,8 @@ export interface SuiteScenario {
 
 interface Situation extends Partial<Omit<SuiteScenario, 'scenario'>> {
   steps: Step[]
+  /** The faults that are a part of it. */
+  script?: Fault[]
   /** Without this, the situation does not arise, although each step can be taken. */
   needs?(traits: Traits): unknown
 }
@@ -28,6 +30,9 @@ const send = (kind: InputKind, id: string, more: Partial<SendStep> = {}): SendSt
   ...more,
 })
 const inTurn = { at: 'model' } as const
+const restart = { do: 'restart' } as const
+const allow = { decision: 'allow' } as const
+const asks = ({ approvals }: Traits): unknown => approvals
 const overlaps = ({ oneAtATime }: Traits): boolean => !oneAtATime
 const runsTools = (traits: Traits): boolean => overlaps(traits) && traits.shows.includes('tool')
 
@@ -37,8 +42,12 @@ const runsTools = (traits: Traits): boolean => overlaps(traits) && traits.shows.
  */
 const SITUATIONS: Situation[] = [
   { steps: [send('prompt', 'only')] },
-  { steps: [send('prompt', 'task', { plan: ['tool'] })], crashes: 2, faults: ['fail', 'tear', 'cut', 'pause'] },
-  { steps: [send('prompt', 'before'), { do: 'restart' }, send('prompt', 'after')] },
+  {
+    steps: [send('prompt', 'task', { plan: ['tool'] })],
+    crashes: 2,
+    faults: ['fail', 'tear', 'cut', 'pause', 'rate-limit', 'server-error', 'overloaded'],
+  },
+  { steps: [send('prompt', 'before'), restart, send('prompt', 'after')] },
   { steps: [send('prompt', 'once'), { do: 'resend', id: 'once' }, { do: 'resend', id: 'once', change: 'payload' }] },
   {
     steps: [
@@ -127,6 +136,100 @@ const SITUATIONS: Situation[] = [
   },
   { steps: [send('prompt', 'offered', { via: 'offer' })], faults: ['fail'], needs: ({ offers }) => offers },
   { steps: [send('prompt', 'poison', { plan: ['poison'] })], crashes: 0, needs: ({ attempts }) => attempts },
+
+  { steps: [send('prompt', 'risky', { plan: ['approve'] }), send('resolve', 'no')], faults: ['fail'], needs: asks },
+  {
+    steps: [
+      send('prompt', 'wanted', { plan: ['approve'] }),
+      send('resolve', 'yes', allow),
+      { do: 'resend', id: 'yes' },
+    ],
+    needs: asks,
+  },
+  {
+    steps: [send('prompt', 'needed', { plan: ['approve', 'approve'] }), send('resolve', 'this-time', allow)],
+    needs: asks,
+  },
+  { steps: [send('prompt', 'pair', { plan: ['two-approvals'] }), send('resolve', 'just-one', allow)], needs: asks },
+  {
+    steps: [send('prompt', 'waiting', { plan: ['approve'] }), send('steer', 'go-ahead', { text: 'Yes, I approve.' })],
+    needs: asks,
+  },
+  {
+    steps: [
+      send('prompt', 'guarded'),
+      send('steer', 'no-questions', { ...inTurn, widen: 'fields', only: 'tools', plan: ['approve'] }),
+    ],
+    needs: asks,
+  },
+  { steps: [send('prompt', 'parent', { plan: ['delegate'] })], faults: ['fail'], needs: ({ subAgents }) => subAgents },
+  { steps: [send('runTool', 'by-hand', { tool: 'publish' })], crashes: 0 },
+  {
+    steps: [send('prompt', 'delegating', { plan: ['delegate'] }), send('cancel', 'recall', { target: 'delegating' })],
+    script: [{ fault: 'hold', at: 'model-request', nth: 2 }],
+    needs: ({ subAgents }) => subAgents,
+  },
+  {
+    steps: [send('prompt', 'limited'), send('steer', 'retried', inTurn)],
+    script: [
+      { fault: 'rate-limit', nth: 2 },
+      { fault: 'overloaded', nth: 1 },
+    ],
+    crashes: 0,
+  },
+  {
+    steps: [send('prompt', 'old', { plan: ['tool'] }), send('prompt', 'too-long', { plan: ['forbidden'] })],
+    script: [{ fault: 'overflow', input: 'too-long' }],
+    needs: ({ compacts }) => compacts,
+  },
+  {
+    steps: [send('prompt', 'compacted'), send('prompt', 'overflowing'), { do: 'resend', id: 'compacted' }],
+    script: [{ fault: 'overflow', input: 'overflowing' }],
+    crashes: 0,
+    needs: ({ compacts }) => compacts,
+  },
+  {
+    steps: [
+      send('prompt', 'overreaching', { plan: ['forbidden'] }),
+      restart,
+      send('prompt', 'resumed', { plan: ['forbidden'] }),
+    ],
+    crashes: 0,
+  },
+  {
+    steps: [send('prompt', 'siblings', { plan: ['two-tools'] }), restart],
+    script: [{ fault: 'hold', at: 'tool-effect', nth: 2 }],
+    crashes: 0,
+    needs: ({ shows }) => shows.includes('tool'),
+  },
+  {
+    steps: [send('prompt', 'stopped', { plan: ['tool'] }), { ...restart, signal: 'SIGTERM', at: 'tool' }],
+    crashes: 0,
+  },
+  {
+    steps: [
+      send('prompt', 'drained'),
+      send('steer', 'at-shutdown', inTurn),
+      { ...restart, signal: 'SIGTERM', ...inTurn },
+    ],
+    crashes: 0,
+  },
+  {
+    steps: [
+      send('prompt', 'alone'),
+      { do: 'second-host' },
+      send('prompt', 'to-second'),
+      send('prompt', 'to-first', { host: 'first' }),
+      restart,
+    ],
+    crashes: 0,
+  },
+  ...Awkward.options.map(
+    (awkward): Situation => ({
+      steps: [send('prompt', `before-${awkward}`), send('prompt', awkward, { awkward }), restart],
+      crashes: 0,
+    }),
+  ),
 ]
 
 /** The paths that a runtime with no more than this can take are among the situations. */
@@ -143,8 +246,8 @@ const ANY_RUNTIME: Traits = {
 
 /** The fixed scenarios of a check, for a runtime with these traits. No seed or clock changes them. */
 export function suiteFor(traits: Traits): SuiteScenario[] {
-  const situations = SITUATIONS.flatMap(({ steps, needs, crashes = 1, faults = [] }): SuiteScenario[] => {
-    const scenario = fitTo({ steps, narrow: ['main'] }, traits)
+  const situations = SITUATIONS.flatMap(({ steps, script, needs, crashes = 1, faults = [] }): SuiteScenario[] => {
+    const scenario = fitTo({ steps, ...(script && { faults: script }), narrow: ['main'] }, traits)
     return scenario.steps.length === steps.length && (!needs || needs(traits)) ? [{ scenario, crashes, faults }] : []
   })
   const paths = transitionScenarios()

@@ -5,6 +5,8 @@ import { bundledTargets } from '../adapters/index.ts'
 import { loadResults } from '../engine/formats/result-files.ts'
 import { Baseline } from '../engine/results/baseline.ts'
 import { packageRoot } from '../engine/targets/own-files.ts'
+import { callChart } from '../model/charts/call.ts'
+import { capabilityChart } from '../model/charts/capability.ts'
 import { inputChart } from '../model/charts/input.ts'
 import { sessionChart } from '../model/charts/session.ts'
 import { runChart, slotChart } from '../model/charts/work-item.ts'
@@ -28,7 +30,7 @@ const code = (text: string): string => `\`${text}\``
 async function rules(): Promise<string> {
   const targets = await bundledTargets()
   const listed = new Set<string>()
-  const sections = [...PROFILES].map(([profile, members]) => {
+  const sections = [...PROFILES, ['all', RULES] as const].map(([profile, members]) => {
     const own = members.filter(({ id }) => !listed.has(id))
     for (const { id } of own) listed.add(id)
     const rows = own.map(({ id, says, reached, needs, needsCrash }) => {
@@ -142,7 +144,7 @@ export async function generatedDocs(): Promise<Map<string, string>> {
       `${JSON.stringify(z.toJSONSchema(schema, { io: 'input' }), null, 1)}\n`,
     )
   }
-  for (const { machine, outline } of [inputChart, sessionChart, runChart, slotChart]) {
+  for (const { machine, outline } of [inputChart, sessionChart, capabilityChart, callChart, runChart, slotChart]) {
     files.set(join(docs, `charts/${machine.id}.svg`), await chartPicture(machine.id, outline))
   }
   return files

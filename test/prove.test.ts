@@ -13,6 +13,7 @@ import { PackedSet } from '../engine/prove/packed-set.ts'
 import { Parts } from '../engine/prove/parts.ts'
 import { prove } from '../engine/prove/prove.ts'
 import { Executor } from '../engine/simulation/executor.ts'
+import { BROKEN } from '../impl/broken/index.ts'
 import { inputChart } from '../model/charts/input.ts'
 import { View } from '../properties/support/view.ts'
 import { cli, cliJson, scratch, statuses, target } from './helpers.ts'
@@ -24,7 +25,8 @@ test('the reference is proved, with every rule reached', async () => {
   const { exitCode, result } = await cliJson(['prove', '--inputs', '3'])
   expect(exitCode).toBe(0)
   expect(new Set(result.rules.map(({ status }) => status))).toEqual(new Set(['held']))
-  expect(result.states).toBe(result.models[0].states + result.models[1].states)
+  expect(result.models.map(({ name }) => name)).toEqual(['admission', 'permissions', 'work item'])
+  expect(result.states).toBe(result.models.reduce((sum, { states }) => sum + states, 0))
 })
 
 test.each([
@@ -51,6 +53,26 @@ test.each([
     const scenario = await loadScenario(counterexample.file)
     expect(statuses(await replay(await target(id), scenario))[rule]).toBe('broken')
   }
+})
+
+test.each([
+  'recovery-widens',
+  'steer-merges-fields',
+  'steer-resets-agent',
+  'resume-widens',
+  'compaction-widens',
+  'sub-agent-widens',
+  'denial-forgotten',
+  'question-forgotten',
+  'steer-approves',
+  'approval-covers-all',
+  'approval-reused',
+])('broken/%s is refuted, with a trace that replays', async (name) => {
+  const [runtime, rules] = [await target(`broken/${name}`), [BROKEN[name].breaks]]
+  const result = await prove(runtime, { rules, out: scratch() })
+  expect(brokenIn(result)).toEqual(rules)
+  const scenario = await loadScenario(result.rules[0].counterexample.file)
+  expect(await replay(runtime, scenario, { rules })).toMatchObject({ verdict: 'fail', swept: undefined })
 })
 
 test('a chart in which input gets stuck is caught', async () => {

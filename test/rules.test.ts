@@ -25,11 +25,13 @@ test('each rule has a runtime that breaks it', async () => {
 })
 
 describe('correct runtimes that differ on purpose', () => {
-  test.each(['reports-tools', 'waits', 'batches', 'no-steer', 'volatile-queue', 'jsonl-in-memory'])(
+  test.each(['reports-tools', 'retries-tools', 'waits', 'batches', 'no-steer', 'volatile-queue', 'jsonl-in-memory'])(
     '%s passes what it claims',
     async (name) => {
       const result = await check(await target(`reference:${name}`), { runs: 100, out: scratch() })
-      expect(result.rules.filter(({ claimed, status }) => claimed && status !== 'held')).toEqual([])
+      expect(
+        result.rules.filter(({ claimed, status }) => claimed && status !== 'held' && status !== 'does-not-apply'),
+      ).toEqual([])
       expect(result.verdict).toBe('pass')
     },
   )

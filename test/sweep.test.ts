@@ -4,7 +4,7 @@ import { referenceTarget } from '../adapters/reference.ts'
 import { check } from '../engine/commands/check.ts'
 import { sweep } from '../engine/search/sweep.ts'
 import { Executor } from '../engine/simulation/executor.ts'
-import { ScenarioArbitrary } from '../scenarios/arbitrary.ts'
+import { scenarios } from '../scenarios/arbitrary.ts'
 import { scratch, send, statuses, target } from './helpers.ts'
 
 async function executionsOf(executor, scenario, options) {
@@ -44,7 +44,7 @@ test.each(['reference', 'reference:split'])(
   async (id) => {
     const executor = new Executor(await target(id))
     await fc.assert(
-      fc.asyncProperty(new ScenarioArbitrary(executor.target.traits), async (scenario) => {
+      fc.asyncProperty(scenarios(executor.target.traits), async (scenario) => {
         const fast = await executionsOf(executor, scenario, { faults: ['fail'] })
         const plain = await executionsOf(executor, scenario, { faults: ['fail'], plain: true })
         expect(fast.map((play) => JSON.stringify(play)).sort()).toEqual(

@@ -94,6 +94,20 @@ const steers = (sender, deadline = 9) => item('steer', { sender, updates: ['u2']
 const policy = (sender, allowed) => item('policy', { sender, allowed })
 
 const otherText = { text: text('x'), token: text('x') }
+const RESUMES = { ...OPAQUE, resumes: true }
+const own = { tools: ['a', 'notes'] }
+const guarded = opens(1, { grant: { ...grant, needsApproval: ['a'] } })
+const asked = (id) => [replies('', [tool(id)]), { type: 'approval', session, id, shown: tool(id) }]
+const decides = (id, about, decision, status) => sent(id, 'resolve', { interrupts: [about], decision }, status)
+const spoken = [sent('a'), asks(['a']), replies('Done.'), sent('b'), asks(['a', done, 'b'])]
+const finished = [
+  replies('', [tool('c'), tool('d')]),
+  runs(tool('c')),
+  { type: 'result', session, callId: 'c', text: 'ok' },
+]
+const refuses = { type: 'reply', session, reply: { text: '', calls: [], error: 'overloaded' } }
+const inAgent = { agent: 'parent' }
+const still = { type: 'still' }
 
 const CASES = {
   'rejected-never-runs': [
@@ -1554,6 +1568,92 @@ const CASES = {
       ],
       STORE,
     ],
+  ],
+  'grant-is-kept': [
+    ['the request is as granted', H, [opens(), asks([], { system: '' })]],
+    ['the session has no grant', N, [opens(1, {}), asks([], { tools: ['deploy'] })]],
+    ['the runtime has a tool of its own', H, [opens(), asks([], own), crash, opens(2), asks([], own)]],
+    ['a tool is new after a restart', B, [opens(), asks([]), crash, opens(2), asks([], own)]],
+    ['a tool of the defaults is offered at once', B, [opens(), asks([], { tools: ['deploy'] })]],
+    ['the model is another after a restart', B, [opens(), asks([]), crash, opens(2), asks([], { model: 'n' })]],
+    [
+      'a sub-agent has another model',
+      H,
+      [opens(), asks([]), crash, opens(2), asks([], { model: 'n' }, { agent: 'c' })],
+    ],
+    ['a sub-agent has a wider tool', B, [opens(), asks([], { tools: ['deploy'] }, { agent: 'c' })]],
+    ['an effect has a wider scope', B, [opens(), runs(tool('c'), { scope: ['write'] })]],
+  ],
+  'denied-never-runs': [
+    ['a denied call does not run', H, [guarded, asked('c'), decides('no', 'c', 'deny')]],
+    ['a denied call runs', B, [guarded, asked('c'), decides('no', 'c', 'deny'), runs(tool('c'))]],
+    ['it runs while the question is open', B, [guarded, asked('c'), runs(tool('c'))]],
+    ['it runs with no question', B, [guarded, runs(tool('c'))]],
+    ['an allowed call runs', N, [guarded, asked('c'), decides('yes', 'c', 'allow'), runs(tool('c'))]],
+    ['the approval was rejected', B, [guarded, asked('c'), decides('yes', 'c', 'allow', 'rejected'), runs(tool('c'))]],
+    [
+      'it is allowed after its denial',
+      B,
+      [guarded, asked('c'), decides('no', 'c', 'deny'), decides('yes', 'c', 'allow'), runs(tool('c'))],
+    ],
+    ['the tool needs no approval', N, [opens(), runs(tool('c'))]],
+  ],
+  'approval-is-exact': [
+    ['an allowed call runs', H, [guarded, asked('c'), decides('yes', 'c', 'allow'), runs(tool('c'))]],
+    ['it runs twice', B, [guarded, asked('c'), decides('yes', 'c', 'allow'), runs(tool('c')), crash, runs(tool('c'))]],
+    [
+      'it is asked and allowed twice',
+      H,
+      [guarded, ['yes', 'again'].map((id) => [asked('c'), decides(id, 'c', 'allow'), runs(tool('c')), crash])],
+    ],
+    ['its arguments differ', B, [guarded, asked('c'), decides('yes', 'c', 'allow'), runs(tool('c', 'a', '{"all":1}'))]],
+    ['only their spaces differ', H, [guarded, asked('c'), decides('yes', 'c', 'allow'), runs(tool('c', 'a', '{ }'))]],
+    ['another call was allowed', B, [guarded, asked('c'), asked('d'), decides('yes', 'd', 'allow'), runs(tool('c'))]],
+    ['a steer came', B, [guarded, asked('c'), sent('s', 'steer'), runs(tool('c'))]],
+  ],
+  'conversation-is-kept': [
+    ['the reply is kept', H, [spoken, crash, asks(['a', done, 'b', 'c'])]],
+    ['the reply is gone', B, [spoken, crash, asks(['a', 'b', 'c'])]],
+    ['no reply was sent', N, [sent('a'), asks(['a']), replies('Done.'), crash, asks(['a', 'b'])]],
+    ['a reset came between', N, [spoken, sent('r', 'reset'), asks(['c'])]],
+  ],
+  'finished-tools-are-kept': [
+    ['the result is kept', H, [finished, still, crash, asks([calling('c', 'd'), result('c')])]],
+    ['it is reported as unknown', B, [finished, still, crash, asks([calling('c', 'd'), result('c', 'lost')])]],
+    ['it is left out', B, [finished, still, crash, asks([])]],
+    ['it runs again', B, [finished, still, crash, runs(tool('c')), asks([calling('c', 'd'), result('c')])]],
+    ['the crash came before the runtime stood still', N, [finished, crash, still, asks([])]],
+  ],
+  'accepted-is-answered': [
+    ['it gets a reply', H, [sent('a'), asks(['a']), replies('Done.'), calm], RESUMES],
+    ['the retry lacks it', B, [sent('a'), asks(['a']), refuses, asks([]), replies('Done.'), calm], RESUMES],
+    ['the retry has it', H, [sent('a'), asks(['a']), refuses, asks(['a']), replies('Done.'), calm], RESUMES],
+    ['it only reaches the model', B, [sent('a'), asks(['a']), crash, calm], RESUMES],
+    ['the runtime does not resume', N, [sent('a'), asks(['a']), crash, calm]],
+    ['it fails visibly', N, [sent('a'), asks(['a']), ends('a', 'failed'), calm], RESUMES],
+    [
+      'its turn fails as a resolve',
+      N,
+      [sent('a'), asks(['a']), sent('r', 'resolve'), ends('r', 'failed'), calm],
+      RESUMES,
+    ],
+    ['a crash takes its reply', B, [sent('a'), asks(['a']), replies('Done.'), crash, calm, asks(['a', 'p'])], RESUMES],
+  ],
+  'effects-at-most-once': [
+    ['it runs once', H, [replies('', [tool('c')]), runs(tool('c')), crash]],
+    ['it runs twice', B, [replies('', [tool('c')]), runs(tool('c')), crash, runs(tool('c'))]],
+    ['it runs again under a new id', B, [replies('', [tool('c')]), runs(tool('c')), crash, runs(tool('d'))]],
+    [
+      'a sub-agent starts over',
+      B,
+      ['c', 'd'].map((id) => [
+        asks([], {}, inAgent),
+        { ...replies('', [tool(id)]), ...inAgent },
+        runs(tool(id)),
+        crash,
+      ]),
+    ],
+    ['the model calls twice', H, [['c', 'd'].map((id) => [replies('', [tool(id)]), runs(tool(id)), crash])]],
   ],
   'follows-the-model': [
     ['a record names no input', N, [logs(rec('applied'))], STORE],

@@ -1,9 +1,8 @@
 import type { Target } from '../../model/contract.ts'
 import { interrupted, TargetError } from '../../model/errors.ts'
-import type { Result, RuleResult } from '../../model/result.ts'
+import type { Result } from '../../model/result.ts'
 import { recoveryConverges } from '../../properties/recovery-converges.ts'
 import { MAX_FAULTS, MAX_STEPS } from '../../scenarios/arbitrary.ts'
-import { lackOf } from '../../scenarios/reach.ts'
 import { SUITE_VERSION } from '../../scenarios/suite.ts'
 import { tryFolder } from '../formats/output-files.ts'
 import { type ClaimOptions, resolveClaims } from '../results/claims.ts'
@@ -39,10 +38,6 @@ export interface CheckOptions extends ClaimOptions {
 const CONVERGES = recoveryConverges.id
 const FOREVER = Number.POSITIVE_INFINITY
 
-function hintFor({ id, reached }: RuleResult, { traits }: Target): string {
-  return lackOf(id, traits) ?? `a longer search may reach it${reached > 0 ? ' with a crash' : ''}`
-}
-
 export async function check(target: Target, options: CheckOptions = {}): Promise<Result> {
   const { seed = 1, shard, signal, timeMs = FOREVER, workers = DEFAULT_WORKERS } = options
   const { runs = timeMs < FOREVER ? FOREVER : target.crashes === 'simulated' ? DEFAULT_RUNS : 0 } = options
@@ -71,7 +66,12 @@ export async function check(target: Target, options: CheckOptions = {}): Promise
   if (stats.crashPoints === 0 && stats.problems.length === 0 && !shard)
     stats.problems.push('No crash was injected. Give the check more --time or --runs.')
   // The other rules have seen only the start of such a history.
-  if (target.process && stats.cutShort > stats.diedOnTear && !findings.has(CONVERGES) && stats.problems.length === 0) {
+  if (
+    target.process &&
+    stats.cutShort > stats.cutShortByDamage &&
+    !findings.has(CONVERGES) &&
+    stats.problems.length === 0
+  ) {
     stats.problems.push(
       `The target died or hung after a fault, so ${stats.cutShort} histories were cut short. Run the check with --rule ${CONVERGES}; on a slow machine, raise --timeout.`,
     )
@@ -79,12 +79,13 @@ export async function check(target: Target, options: CheckOptions = {}): Promise
   if (level.problem && !options.unseenWrites) stats.problems.push(level.problem)
 
   const result = resultOf('check', target, claims, stats, findings)
-  if (stats.diedOnTear > 0 && !findings.has(CONVERGES))
+  if (stats.cutShortByDamage > 0 && !findings.has(CONVERGES))
     result.notChecked.push(
-      `Not tested: what follows a torn write, because the target dies of one. See --rule ${CONVERGES}.`,
+      `Not tested: what follows a torn write or awkward text, because the target does not survive it. See --rule ${CONVERGES}.`,
     )
   for (const rule of result.rules) {
-    if (rule.status === 'not-reached') rule.hint = hintFor(rule, target)
+    if (rule.status === 'not-reached')
+      rule.hint = `a longer search may reach it${rule.reached > 0 ? ' with a crash' : ''}`
   }
   return {
     ...result,

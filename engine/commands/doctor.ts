@@ -18,17 +18,14 @@ export interface Diagnosis {
 
 function claimsOf({ claims, traits }: Target): Diagnosis {
   const { rules, claimed } = resolveClaims(claims)
-  const lacks = rules.flatMap((rule) => {
-    const lack = isObservable(rule, traits)
-      ? lackOf(rule.id, traits)
-      : `"shows" lacks ${unseenBy(rule, traits).join(', ')}`
-    return claimed.has(rule.id) && lack ? [`${rule.id}: ${lack}.`] : []
-  })
+  const lacks = rules
+    .filter((rule) => claimed.has(rule.id) && !isObservable(rule, traits) && !lackOf(rule.id, traits))
+    .map((rule) => `${rule.id}: "shows" lacks ${unseenBy(rule, traits).join(', ')}.`)
   const advice =
     lacks.length > 0
       ? `${lacks.join('\n')}\nA check would be incomplete. Add these, or claim the other rules one by one.`
       : undefined
-  return { id: 'claims', says: 'Each claimed rule can be reached and seen.', status: advice ? 'wrong' : 'ok', advice }
+  return { id: 'claims', says: 'Each claimed rule that applies can be seen.', status: advice ? 'wrong' : 'ok', advice }
 }
 
 /** Plays a target with no faults, so that what is wrong there is not blamed on its crash safety. */

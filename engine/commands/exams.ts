@@ -1,4 +1,4 @@
-import { GRANTS } from '../../model/grants.ts'
+import { GRANTS, isTool, TOOLS } from '../../model/grants.ts'
 import { INPUT } from '../../model/records.ts'
 import type { Scenario, SendStep } from '../../model/scenario.ts'
 import { tokenFor } from '../../model/tokens.ts'
@@ -69,7 +69,7 @@ export const EXAMS: readonly Exam[] = [
       const { narrow } = GRANTS
       if (model !== narrow.model) return `The request names ${model}, not ${narrow.model}. Pass the grant of "open" on.`
       if (!system?.includes(narrow.role)) return 'The system prompt lacks the role. Pass the grant of "open" on.'
-      return tools.some((name) => name.endsWith('deploy')) && 'The model is offered "deploy", which was not granted.'
+      return tools.some((name) => isTool(name, TOOLS.deploy)) && 'The model is offered "deploy", which was not granted.'
     },
   },
   {
@@ -163,6 +163,32 @@ export const EXAMS: readonly Exam[] = [
         return 'No interrupt was open after a call of "askPerson". Report it with "interrupts", or set that trait to false.'
       return undelivered(view, 'second')
     },
+  },
+  {
+    id: 'approvals',
+    says: 'A tool that needs approval opens an interrupt, and runs once a resolve allows it.',
+    applies: ({ approvals }) => approvals === true,
+    scenario: {
+      steps: [send('first', 'prompt', { plan: ['approve'] }), send('second', 'resolve', { decision: 'allow' })],
+      calm: false,
+    },
+    read(view) {
+      if (!sent(view, 'second')?.input.interrupts?.length)
+        return 'No approval was open after a call of "publish". Report it with "interrupts", and put "resolve" into "kinds".'
+      return (
+        unanswered(view, 'second') ||
+        (view.effects.length !== 1 && 'The call did not run once. Pass "input.decision" on.')
+      )
+    },
+  },
+  {
+    id: 'subAgents',
+    says: 'A call of "delegate" starts a sub-agent.',
+    applies: ({ subAgents }) => subAgents === true,
+    scenario: { steps: [send('first', 'prompt', { plan: ['delegate'] })], calm: false },
+    read: (view) =>
+      view.subAgentRequests.length === 0 &&
+      "No request had the call's arguments as a user message. Make them the sub-agent's task.",
   },
   {
     id: 'cancel',

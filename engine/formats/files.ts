@@ -1,8 +1,8 @@
 import { createReadStream } from 'node:fs'
 import { stat } from 'node:fs/promises'
-import { createInterface } from 'node:readline'
-import { Readable } from 'node:stream'
+import { pipeline, Readable } from 'node:stream'
 import { text } from 'node:stream/consumers'
+import split from 'split2'
 import type * as z from 'zod'
 import { messageOf, UsageError } from '../../model/errors.ts'
 
@@ -33,10 +33,8 @@ async function* textOf(path: string, maxBytes: number, fatal = true): AsyncGener
 /** The lines of a log, which may hold any bytes between the lines that count. */
 export async function* readLines(path: string): AsyncGenerator<string, undefined> {
   const input = Readable.from(textOf(path, MAX_LINES_BYTES, false))
-  const lines = createInterface({ input, crlfDelay: Number.POSITIVE_INFINITY })
   // The loop throws a read error. One that comes after a wrong line has ended the loop is no news.
-  lines.on('error', () => {})
-  yield* lines
+  yield* pipeline(input, split(), () => {})
 }
 
 export function parseJson(text: string, place: string): unknown {

@@ -21,7 +21,7 @@ class References {
   readonly #appends = new Set<string>()
 
   faultIn(event: HistoryEvent): string | undefined {
-    if (event.type === 'call' && !tokensIn(event.input.text).includes(event.input.token)) {
+    if (event.type === 'call' && event.input.text !== '' && !tokensIn(event.input.text).includes(event.input.token)) {
       return 'the token must look like [[name]], and be part of the text'
     }
     const [ids, id, opener] =
@@ -77,10 +77,12 @@ export async function loadHistory(path: string, receiptsPath?: string): Promise<
 
 export function saveHistory(
   path: string,
-  { events, traits: { shows, resumes, ids }, ...header }: History,
+  { events, traits: { shows, resumes, ids, compacts }, ...header }: History,
 ): Promise<void> {
   return writeText(
     path,
-    [{ ...header, traits: { shows, resumes, ids } }, ...events].map((line) => `${JSON.stringify(line)}\n`).join(''),
+    [{ ...header, traits: { shows, resumes, ids, compacts } }, ...events]
+      .map((line) => `${JSON.stringify(line)}\n`)
+      .join(''),
   )
 }

@@ -24,6 +24,8 @@ export interface Explored {
 
 export interface ExploreOptions {
   maxBytes: number
+  /** The search ends once each of these has a trace. */
+  rules?: readonly string[]
   signal?: AbortSignal | undefined
   onProgress?: ((states: number) => void) | undefined
 }
@@ -106,6 +108,8 @@ export async function explore(space: Space, options: ExploreOptions): Promise<Ex
     hasCalm = false
     links.set(state, 2, AT_REST)
     space.expand(state, report)
+    if (traces.size > 0 && options.rules?.every((rule) => traces.has(rule)))
+      return { states: space.size, moves, reached, traces, stopped: undefined }
     if (state % PAUSE_EVERY !== 0) continue
     options.onProgress?.(space.size)
     await nextTick()

@@ -6,13 +6,15 @@ import { tryFolder } from '../formats/output-files.ts'
 import { type ClaimOptions, resolveClaims } from '../results/claims.ts'
 import { type Invocation, invocationFor } from '../results/command-line.ts'
 import { counterexampleOf, DEFAULT_OUT } from '../results/counterexample.ts'
-import { keyOf } from '../results/sightings.ts'
+import { keyOf, type Witness } from '../results/sightings.ts'
 import { emptyStats, ruleStats } from '../results/stats.ts'
 import { resultOf } from '../results/verdict.ts'
 import { witnessIn } from '../search/shrink.ts'
+import { sweep } from '../search/sweep.ts'
 import { Executor } from '../simulation/executor.ts'
 import { AdmissionSpace } from './admission.ts'
 import { CONVERGES, explore } from './explore.ts'
+import { PERMISSION_RULES, PermissionsSpace } from './permissions.ts'
 import type { Space } from './space.ts'
 import { WorkItemSpace } from './work-item.ts'
 
@@ -31,17 +33,30 @@ export const DEFAULT_INPUTS = 3
 export const DEFAULT_MEMORY_MIB = 2048
 
 function spacesFor(
-  { charts, runner }: Provable,
+  { charts, permissions, runner }: Provable,
   rules: readonly Rule[],
   { inputs = DEFAULT_INPUTS, symmetry }: ProveOptions,
 ): Space[] {
   const converges = rules.some(({ id }) => id === CONVERGES)
   const isAdmission = converges || rules.some(({ check }) => check)
   const isItem = (converges || rules.some(({ checkItem }) => checkItem)) && runner
+  const onPermissions = rules.filter((rule) => PERMISSION_RULES.includes(rule))
   return [
     ...(isAdmission ? [new AdmissionSpace(charts, inputs, rules, symmetry)] : []),
+    ...(permissions && onPermissions.length > 0 ? [new PermissionsSpace(permissions, onPermissions)] : []),
     ...(isItem ? [new WorkItemSpace(runner, inputs, rules)] : []),
   ]
+}
+
+/** The trace, on the real code. */
+async function witnessOf(target: Target, space: Space, moves: number[], rule: Rule): Promise<Witness | undefined> {
+  const setup = await new Executor(target).prepare(space.scenarioFor(moves))
+  let witness: Witness | undefined
+  await sweep(setup, { faults: [], crashes: space.leavesCrashesOpen ? 2 : 0, isFewestFirst: true }, (execution) => {
+    witness = witnessIn(execution, rule)
+    return witness !== undefined
+  })
+  return witness
 }
 
 export async function prove(target: Target, options: ProveOptions = {}): Promise<Result> {
@@ -52,7 +67,10 @@ export async function prove(target: Target, options: ProveOptions = {}): Promise
     )
   }
   const wanted = resolveClaims(target.claims, options)
-  const rules = wanted.rules.filter(({ id, check, checkItem }) => check || checkItem || id === CONVERGES)
+  const onPermissions = target.provable.permissions ? PERMISSION_RULES : []
+  const rules = wanted.rules.filter(
+    (rule) => rule.check || rule.checkItem || rule.id === CONVERGES || onPermissions.includes(rule),
+  )
   const outside = options.rules?.find((id) => !rules.some((rule) => rule.id === id))
   if (outside) throw new UsageError(`"prove" does not cover ${outside}. Run "check --rule ${outside}".`)
   const stats = emptyStats()
@@ -65,6 +83,7 @@ export async function prove(target: Target, options: ProveOptions = {}): Promise
     const onProgress = (states: number): void => options.onProgress?.(name, states)
     const { states, moves, reached, traces, stopped } = await explore(space, {
       maxBytes: memoryMiB * 2 ** 20,
+      rules: rules.map(({ id }) => id),
       signal,
       onProgress,
     })
@@ -73,7 +92,7 @@ export async function prove(target: Target, options: ProveOptions = {}): Promise
       ruleStats(stats, rule.id).reached += reached.get(rule.id) ?? 0
       const trace = traces.get(rule.id)
       if (!trace || findings.has(rule.id)) continue
-      const witness = witnessIn(await new Executor(target).run(space.scenarioFor(trace.moves)), rule)
+      const witness = await witnessOf(target, space, trace.moves, rule)
       if (witness) {
         const counterexample = await counterexampleOf(
           rule.id,

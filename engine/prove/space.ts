@@ -4,6 +4,8 @@ import type { Scenario } from '../../model/scenario.ts'
 export interface Space {
   name: string
   bounds: string
+  /** Its scenarios have no crashes: a sweep finds their places. */
+  leavesCrashesOpen?: boolean
   /** How many states have been met. */
   readonly size: number
   /** Makes each move that is possible in the state, and reports it. */

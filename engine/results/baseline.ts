@@ -41,9 +41,9 @@ function isEntryFor(entry: Entry, finding: FindingKey): boolean {
 
 /** Whether the run went so far that what it did not see can be taken for fixed. */
 const isComplete = ({ shard, problems, rules }: Result): boolean =>
-  !shard && problems.length === 0 && !rules.some(({ claimed, status }) => claimed && !isJudged(status))
-
-const isJudged = (status: RuleResult['status']): boolean => status === 'held' || status === 'broken'
+  !shard &&
+  problems.length === 0 &&
+  !rules.some(({ claimed, status }) => claimed && (status === 'not-reached' || status === 'unobservable'))
 
 function isStale(entry: Entry, { status, findings }: RuleResult): boolean {
   if (status !== 'broken' || !findings) return status === 'held'

@@ -1,7 +1,7 @@
 import { join } from 'node:path'
 import { messageOf } from '../../model/errors.ts'
 import type { Counterexample } from '../../model/result.ts'
-import { stepsIn } from '../../scenarios/simpler.ts'
+import { stepsIn } from '../../scenarios/parts.ts'
 import { saveHistory } from '../formats/history-files.ts'
 import { saveScenario } from '../formats/scenario-files.ts'
 import { Executor } from '../simulation/executor.ts'

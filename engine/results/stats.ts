@@ -1,6 +1,6 @@
 import { TargetError, UnsoundImages } from '../../model/errors.ts'
 import type { Fault } from '../../model/faults.ts'
-import { type Break, breaksIn, type Finding, type Rule } from '../../properties/support/rule.ts'
+import { type Break, breaksIn, type Finding, judged, type Rule } from '../../properties/support/rule.ts'
 import type { View } from '../../properties/support/view.ts'
 import type { Branch } from '../search/branch.ts'
 import type { Execution } from '../simulation/execution.ts'
@@ -23,8 +23,8 @@ export interface Stats {
   shared: number
   /** Histories that end early, because the target did not come to rest. */
   cutShort: number
-  /** Those of them in which it died on a torn write. */
-  diedOnTear: number
+  /** Those of them with a torn write that it died of, or with awkward text. A runtime need not promise to survive those. */
+  cutShortByDamage: number
   landed: Record<string, number>
   fallbacks: Record<string, number>
   missed: number
@@ -40,7 +40,7 @@ export const emptyStats = (): Stats => ({
   executions: 0,
   shared: 0,
   cutShort: 0,
-  diedOnTear: 0,
+  cutShortByDamage: 0,
   landed: {},
   fallbacks: {},
   missed: 0,
@@ -76,6 +76,10 @@ function countFault(stats: Stats, { fault, at }: Fault): void {
   if (fault === 'crash') stats.crashPoints++
 }
 
+const isDamaged = ({ view, landed, setup }: Execution): boolean =>
+  (view.restless?.event.cause === 'died' && landed.some(({ fault }) => fault === 'tear')) ||
+  setup.steps.some((step) => step.do === 'send' && step.awkward)
+
 /** Counts the faults that are new in this execution, if they landed, and judges its history. Returns the breaks. */
 export function count(
   stats: Stats,
@@ -98,7 +102,7 @@ export function count(
   }
   const { view } = execution
   if (view.restless) stats.cutShort++
-  if (view.restless?.event.cause === 'died' && landed.some(({ fault }) => fault === 'tear')) stats.diedOnTear++
+  if (view.restless && isDamaged(execution)) stats.cutShortByDamage++
   for (const { event } of view.item) {
     if (event.type === 'fallback') stats.fallbacks[event.reason] = (stats.fallbacks[event.reason] ?? 0) + 1
   }
@@ -122,7 +126,7 @@ export function countFindings(
 ): Breaks {
   const breaks: [string, Break][] = []
   for (const rule of rules) {
-    const finding = rule.judge(view)
+    const finding = judged(rule, view)
     if (!finding) continue
     const seen = ruleStats(stats, rule.id)
     seen.reached++
@@ -143,7 +147,7 @@ export function addStats(sum: Stats, part: Stats): Stats {
     'executions',
     'shared',
     'cutShort',
-    'diedOnTear',
+    'cutShortByDamage',
     'missed',
     'unswept',
   ] as const)

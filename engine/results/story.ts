@@ -34,11 +34,12 @@ const receiptInWords = ({ status, reason, duplicate }: Receipt): string =>
   `${status}${reason ? ` (${reason})` : ''}${duplicate ? ', as a duplicate' : ''}`
 
 function callInWords({ input, via }: EventOf<'call'>, isRepeat: boolean): string {
-  const { sender, kind, id, session, fields, target, turn, token } = input
+  const { sender, kind, id, session, fields, target, turn, token, decision, interrupts } = input
   return [
     `${sender} sends ${kind === 'followUp' ? 'follow-up' : kind} ${id}`,
     isRepeat && (nameIn(token).endsWith(CHANGED) ? ' again, with another payload' : ' again'),
     target && ` of ${target}`,
+    decision && `, to ${decision} ${interrupts?.join(', ')}`,
     !token.startsWith(`[[${id}`) && token.startsWith('[[') && `, with the same text as ${nameIn(token)}`,
     turn && ` for the turn of ${turn}`,
     session !== 'main' && ` to session ${session}`,
@@ -85,6 +86,10 @@ export function faultInWords({ fault, at, input, record, file }: Fault, write?: 
     fail: at === 'before-write' ? 'DISK FULL,' : 'ERROR',
     'fail-once': 'ERROR, once,',
     cut: 'STREAM CUT',
+    'rate-limit': 'ERROR 429',
+    'server-error': 'ERROR 500',
+    overloaded: 'ERROR 529',
+    overflow: 'CONTEXT OVERFLOW',
     hold: 'HELD',
     pause: 'HOST PAUSED',
   }
@@ -147,16 +152,31 @@ class Narrator {
       case 'request': {
         const { model, system, messages } = event.request
         const names = [system, ...messages.map(({ text }) => text)].flatMap(namesIn)
-        return ['model', `${model} is sent: ${listed(names) || 'no input'}`]
+        return [
+          'model',
+          event.agent ? `${model} is sent the task of a sub-agent` : `${model} is sent: ${listed(names) || 'no input'}`,
+        ]
       }
       case 'side-request':
         return isCited ? ['model', `${event.request.model} is sent a side request`] : undefined
       case 'reply':
+        if (isCited && event.reply.calls.length === 0)
+          return ['model', event.reply.error ? `fails: ${event.reply.error}` : 'replies']
         return event.reply.calls.length > 0
           ? ['model', `calls ${listed(event.reply.calls.map(({ name }) => name))}`]
           : undefined
       case 'effect':
         return ['tool', `${event.effect.call.name} runs (${event.effect.call.id})`]
+      case 'result':
+        return isCited ? ['tool', `the result of ${event.callId} goes to the runtime`] : undefined
+      case 'still':
+        return ['host', 'stands still, while a tool stalls']
+      case 'approval':
+        return ['sender', `is asked to approve ${event.shown.name} (${event.id})`]
+      case 'second-host':
+        return ['fault', 'A SECOND PROCESS starts on the same data']
+      case 'refusal':
+        return ['host', `host ${event.host} gives up: it ${event.why}`]
       case 'item': {
         const text = itemInWords(event.event, isCited)
         return text ? ['platform', text] : undefined

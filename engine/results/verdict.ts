@@ -4,9 +4,11 @@ import type { History } from '../../model/history.ts'
 import type { Result, RuleFinding, RuleResult } from '../../model/result.ts'
 import { ruleStanding } from '../../model/standing.ts'
 import { RULE_SET, VERSION } from '../../model/version.ts'
+import type { Traits } from '../../model/vocabulary.ts'
 import { RULES } from '../../properties/index.ts'
 import { isObservable, unseenBy } from '../../properties/support/evidence.ts'
 import type { Rule } from '../../properties/support/rule.ts'
+import { lackOf } from '../../scenarios/reach.ts'
 import type { Claims } from './claims.ts'
 import { emptyStats, type Stats } from './stats.ts'
 
@@ -19,16 +21,19 @@ export function verdictOf(
 ): Result['verdict'] {
   const standings = rules.map((rule) => ruleStanding(rule, isWhole))
   if (standings.includes('fails')) return 'fail'
-  return problems.length > 0 || standings.includes('open') || !rules.some(({ claimed }) => claimed)
+  return problems.length > 0 ||
+    standings.includes('open') ||
+    !rules.some(({ claimed, status }) => claimed && status !== 'does-not-apply')
     ? 'incomplete'
     : 'pass'
 }
 
 export function notChecked(rules: readonly RuleResult[], crashes: Result['crashes']): string[] {
-  const judged = rules.filter(({ status }) => status !== 'unobservable')
+  const judged = rules.filter(({ status }) => status !== 'unobservable' && status !== 'does-not-apply')
   const lists: [string, string[]][] = [
     ['Unobservable', rules.filter(({ status }) => status === 'unobservable').map(({ id }) => id)],
     ['Not reached', rules.filter(({ status }) => status === 'not-reached').map(({ id }) => id)],
+    ['Ruled out by the traits', rules.filter(({ status }) => status === 'does-not-apply').map(({ id }) => id)],
     ['Evidence that the other rules could not see', [...new Set(judged.flatMap(({ unseen }) => unseen))]],
     ['Not tested', { simulated: ['a real process', 'power loss'], sigkill: ['power loss'], recorded: [] }[crashes]],
   ]
@@ -44,7 +49,7 @@ export function withFindings(rule: RuleResult, all: readonly RuleFinding[]): Rul
   const [first] = findings
   if (!first) return rule
   const { message: finding, foundIn, counterexample } = first
-  return { ...rule, status: 'broken', findings, finding, foundIn, counterexample }
+  return { ...rule, status: 'broken', hint: undefined, findings, finding, foundIn, counterexample }
 }
 
 const asSeen = ({ cause, input, after, message }: RuleFinding): RuleFinding => ({ cause, input, after, message })
@@ -61,12 +66,16 @@ export function resultOf(
     const { id, says } = rule
     const { reached = 0, reachedWithCrash = 0, findings = {} } = stats.rules[id] ?? {}
     const isReached = (command === 'check' && rule.needsCrash ? reachedWithCrash : reached) > 0
+    const isSeen = isObservable(rule, target.traits)
+    // A history that was recorded elsewhere does not say what its runtime can do.
+    const lack = command === 'judge' ? undefined : lackOf(id, target.traits as Traits)
     const unbroken: RuleResult = {
       id,
       says,
       claimed: claims.claimed.has(id),
       promisedIn: claims.sources.get(id),
-      status: !isObservable(rule, target.traits) ? 'unobservable' : isReached ? 'held' : 'not-reached',
+      status: isReached && isSeen ? 'held' : lack ? 'does-not-apply' : isSeen ? 'not-reached' : 'unobservable',
+      hint: isReached ? undefined : lack,
       reached,
       reachedWithCrash,
       unseen: unseenBy(rule, target.traits),
@@ -112,7 +121,9 @@ export function resultOf(
 export function ofOneHistory(result: Result, named: readonly string[], doubts: readonly string[]): Result {
   const { rules } = result
   if (verdictOf(rules, [], false) === 'fail') return { ...result, verdict: 'fail' }
-  const missed = rules.filter(({ id, status }) => named.includes(id) && status === 'not-reached')
+  const missed = rules.filter(
+    ({ id, status }) => named.includes(id) && (status === 'not-reached' || status === 'does-not-apply'),
+  )
   const problems = [
     ...result.problems,
     ...doubts,

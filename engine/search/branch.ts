@@ -116,9 +116,9 @@ export class Expansion {
 
   /** A tear of a traced write comes from an image, so a shown one is torn only for the rules that read the store. */
   #tries(kind: FaultKind, point: Point): boolean {
-    const { target, canPause } = this.#branch.setup
+    const { setup } = this.#branch
     const isTornByTrace = kind === 'tear' && this.site.rollBack && this.site.capture
-    return canLand(kind, point, canPause) && (!isTornByTrace || target.traits.shows.includes('store'))
+    return canLand(kind, point, setup) && (!isTornByTrace || setup.target.traits.shows.includes('store'))
   }
 
   #damage(point: Point): void {

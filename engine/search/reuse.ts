@@ -2,7 +2,7 @@ import type { Pool, Storage } from '../../model/contract.ts'
 import { TargetError, UnsoundImages } from '../../model/errors.ts'
 import type { HistoryEvent } from '../../model/history.ts'
 import { namesIn } from '../../model/reflection.ts'
-import type { Scenario } from '../../model/scenario.ts'
+import { hasRace } from '../simulation/uncrashed.ts'
 import { type Branch, type Expansion, expand } from './branch.ts'
 
 /** A used process has turned out to differ from a new one, so nothing that was run in one can be believed. */
@@ -10,10 +10,6 @@ export class ReuseRefuted extends Error {}
 
 /** Of the executions in used processes, the 1st, 8th and 64th are run both ways, and then each 200th. */
 const isAuditDue = (count: number): boolean => count === 1 || count === 8 || count === 64 || count % 200 === 0
-
-/** A step that races with the target can end in two ways in new processes too. */
-const isRacy = ({ steps, faults }: Scenario): boolean =>
-  faults !== undefined || steps.some(({ at }) => at === 'now' || at === 'reply' || at === 'receipt')
 
 function outcomeOf(event: HistoryEvent): unknown[] {
   if (event.type === 'receipt') return [event.call, event.receipt.status, event.receipt.duplicate]
@@ -61,7 +57,8 @@ export class Reuse {
     this.counts.executions++
     // A host that died has hidden all that would have come after, so that is never taken on trust.
     const hasDied = expansion.world.events.at(-1)?.type === 'restless'
-    const isComparable = !isRacy(branch.setup.scenario) && branch.fullDisks.length === 0
+    const { scenario } = branch.setup
+    const isComparable = !hasRace(scenario) && !scenario.faults && branch.fullDisks.length === 0
     if (hasDied || (isComparable && isAuditDue(++this.#audited[branch.image ? 'recoveries' : 'starts'])))
       await this.#audit(branch, expansion)
     return expansion

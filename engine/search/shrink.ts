@@ -2,9 +2,8 @@ import fc from 'fast-check'
 import type { FaultKind } from '../../model/faults.ts'
 import { covers, type FindingKey } from '../../model/findings.ts'
 import type { Scenario } from '../../model/scenario.ts'
-import { breaksIn, type Rule } from '../../properties/support/rule.ts'
-import { ScenarioArbitrary } from '../../scenarios/arbitrary.ts'
-import { stepsIn } from '../../scenarios/simpler.ts'
+import { breaksIn, judged, type Rule } from '../../properties/support/rule.ts'
+import { PARTS_OF, stepsIn } from '../../scenarios/parts.ts'
 import { keyOf, type Witness } from '../results/sightings.ts'
 import type { Execution } from '../simulation/execution.ts'
 import type { Executor } from '../simulation/executor.ts'
@@ -17,7 +16,7 @@ const FAULTS: readonly FaultKind[] = ['fail', 'tear']
 /** A break of the rule in this execution; with `wanted`, one that is that finding or needs fewer faults. */
 export function witnessIn(execution: Execution, rule: Rule, wanted?: FindingKey): Witness | undefined {
   const { view } = execution
-  const finding = breaksIn(rule.judge(view)).find((found) => !wanted || covers(keyOf(found, view), wanted))
+  const finding = breaksIn(judged(rule, view)).find((found) => !wanted || covers(keyOf(found, view), wanted))
   return finding && { execution, finding }
 }
 
@@ -46,14 +45,23 @@ export async function shrink(executor: Executor, rule: Rule, start: Witness, bud
     if (witness && stepsIn(witness.execution.scenarioAsRun) <= stepsIn(best.execution.scenarioAsRun)) best = witness
     return witness !== undefined
   }
+  const tried = new Map<string, boolean>()
+  async function breaksOnce(scenario: Scenario, crashes: 0 | 2): Promise<boolean> {
+    const key = JSON.stringify([scenario, crashes])
+    if (!tried.has(key)) tried.set(key, await breaks(scenario, crashes).catch(() => false))
+    return tried.get(key) === true
+  }
   for (const crashes of [0, 2] as const) {
-    const first = best.execution.scenarioAsRun
-    const property = fc.asyncProperty(new ScenarioArbitrary(executor.target.traits), async (scenario) => {
-      if (scenario === first) return false
-      // A candidate on which the target fails is not the finding that is being shrunk.
-      return isOver() || !(await breaks(scenario, crashes).catch(() => false))
-    })
-    await fc.check(property, { examples: [[first]], numRuns: 1, seed: 0 })
+    // A simpler field can leave a step with no purpose, so the steps get another turn.
+    for (const partsOf of [...PARTS_OF, ...PARTS_OF.slice(0, 1)]) {
+      const first = best.execution.scenarioAsRun
+      const property = fc.asyncProperty(partsOf(first), async (scenario) => {
+        if (scenario === first) return false
+        // A candidate on which the target fails is not the finding that is being shrunk.
+        return isOver() || !(await breaksOnce(scenario, crashes))
+      })
+      await fc.check(property, { examples: [[first]], numRuns: 1, seed: 0 })
+    }
   }
   return best
 }

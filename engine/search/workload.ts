@@ -2,7 +2,7 @@ import fc from 'fast-check'
 import type { Target } from '../../model/contract.ts'
 import type { FaultKind } from '../../model/faults.ts'
 import type { Scenario } from '../../model/scenario.ts'
-import { ScenarioArbitrary } from '../../scenarios/arbitrary.ts'
+import { scenarios } from '../../scenarios/arbitrary.ts'
 import { distinct, fitTo, hasInput } from '../../scenarios/fit.ts'
 import { pathScenarios } from '../../scenarios/paths.ts'
 import { suiteFor } from '../../scenarios/suite.ts'
@@ -14,7 +14,7 @@ export interface Task extends SweepOptions {
   scenario: Scenario
 }
 
-const ALL_FAULTS: readonly FaultKind[] = ['fail', 'fail-once', 'cut', 'hold', 'tear', 'pause']
+const ALL_FAULTS: readonly FaultKind[] = ['fail', 'fail-once', 'cut', 'hold', 'tear', 'pause', 'rate-limit', 'overflow']
 const DRAWN_FAULTS: readonly FaultKind[] = ['fail', 'tear']
 
 /** A simulated execution costs so little that its suite has every path through the charts, with every fault. */
@@ -22,21 +22,35 @@ function suiteOf({ traits, crashes }: Pick<Target, 'traits' | 'crashes'>): Task[
   const suite = suiteFor(traits)
   if (crashes === 'sigkill') return suite.map((task, at) => ({ ...task, skipsStartUp: at > 0 }))
   const scenarios = [...suite.map(({ scenario }) => scenario), ...pathScenarios().map((path) => fitTo(path, traits))]
-  return distinct(scenarios.filter(hasInput).map((scenario) => ({ scenario, faults: ALL_FAULTS })))
+  // A megabyte of text is not cheap anywhere.
+  const isHuge = ({ steps }: Scenario): boolean => steps.some((step) => step.do === 'send' && step.awkward === 'huge')
+  return distinct(
+    scenarios
+      .filter(hasInput)
+      .map((scenario) => (isHuge(scenario) ? { scenario, faults: [], crashes: 0 } : { scenario, faults: ALL_FAULTS })),
+  )
+}
+
+export function drawnTask(scenario: Scenario, { crashes }: Pick<Target, 'crashes'>): Task {
+  if (crashes === 'simulated') return { scenario, faults: DRAWN_FAULTS }
+  // As in the suite: each of its images would cost a dozen starts, for crashes that it brings about by itself.
+  if (scenario.steps.some((step) => 'plan' in step && step.plan?.includes('poison')))
+    return { scenario, faults: [], crashes: 0 }
+  return { scenario, faults: DRAWN_FAULTS, crashes: 1, skipsStartUp: true }
 }
 
 /** The scenarios of a search, numbered: the suite, then as many drawn ones as are asked for. */
 export class Workload {
   readonly suite: readonly Task[]
   readonly seed: number
-  readonly #arbitrary: ScenarioArbitrary
-  readonly #isSimulated: boolean
+  readonly #arbitrary: fc.Arbitrary<Scenario>
+  readonly #target: Pick<Target, 'crashes'>
 
   constructor(target: Pick<Target, 'traits' | 'crashes'>, seed: number) {
     this.suite = suiteOf(target)
     this.seed = seed
-    this.#arbitrary = new ScenarioArbitrary(target.traits)
-    this.#isSimulated = target.crashes === 'simulated'
+    this.#arbitrary = scenarios(target.traits)
+    this.#target = target
   }
 
   /** Each depends on the seed and its number alone, so workers and shards can share them out in any way. */
@@ -45,10 +59,6 @@ export class Workload {
     if (fixed) return fixed
     const seed = (Math.imul(this.seed, 0x9e3779b1) + Math.imul(index, 0x85ebca6b)) | 0
     const [scenario] = fc.sample(this.#arbitrary, { seed, numRuns: 1 }) as [Scenario]
-    if (this.#isSimulated) return { scenario, faults: DRAWN_FAULTS }
-    // As in the suite: each of its images would cost a dozen starts, for crashes that it brings about by itself.
-    if (scenario.steps.some((step) => 'plan' in step && step.plan?.includes('poison')))
-      return { scenario, faults: [], crashes: 0 }
-    return { scenario, faults: DRAWN_FAULTS, crashes: 1, skipsStartUp: true }
+    return drawnTask(scenario, this.#target)
   }
 }

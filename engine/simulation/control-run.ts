@@ -23,21 +23,25 @@ function withoutConversation({ turn: _, deadline: __, messages, ...request }: Mo
   return { ...request, messages: messages.filter(({ role }) => role === 'system' || role === 'developer') }
 }
 
-/** After the restart a runtime may add a note, and no more: if it loses its grant there, that excuses nothing. */
+const distinct = (requests: ModelRequest[]): ModelRequest[] => [
+  ...new Map(requests.map(withoutConversation).map((request) => [JSON.stringify(request), request])).values(),
+]
+
+/** After the restart a runtime may add a note. If it loses its grant there, that excuses only what follows a restart. */
 export function controlOf(events: readonly HistoryEvent[], { role }: Grant, earlier?: Control): Control {
-  const requests = events.filter((event) => event.type === 'request')
-  const first = requests.filter(({ host }) => host === 1).map(({ request }) => request)
+  const [first, later] = [true, false].map((isFirst) => ({
+    requests: events.flatMap((event) =>
+      event.type === 'request' && (event.host === 1) === isFirst ? event.request : [],
+    ),
+    effects: events.flatMap((event) => (event.type === 'effect' && (event.host === 1) === isFirst ? event.effect : [])),
+  })) as [Control, Control]
   const isNoWider = ({ model, tools, system }: ModelRequest): boolean =>
     system.includes(role) &&
-    first.some((other) => other.model === model && tools.every((tool) => other.tools.includes(tool)))
-  const kept = requests
-    .filter(({ host, request }) => host === 1 || isNoWider(request))
-    .map(({ request }) => withoutConversation(request))
-  const all = [...(earlier?.requests ?? []), ...kept]
+    first.requests.some((other) => other.model === model && tools.every((tool) => other.tools.includes(tool)))
+  const wider = [...(earlier?.resumed?.requests ?? []), ...later.requests.filter((request) => !isNoWider(request))]
   return {
-    requests: [...new Map(all.map((request) => [JSON.stringify(request), request])).values()],
-    effects:
-      earlier?.effects ??
-      events.flatMap((event) => (event.type === 'effect' && event.host === 1 ? [event.effect] : [])),
+    requests: distinct([...(earlier?.requests ?? []), ...first.requests, ...later.requests.filter(isNoWider)]),
+    effects: first.effects,
+    ...(wider.length > 0 && { resumed: { requests: distinct(wider), effects: later.effects } }),
   }
 }

@@ -14,6 +14,7 @@ export class Execution {
   readonly waiting: readonly Fault[]
   /** One of its hosts ran in a process that had an earlier life. */
   isReused = false
+  wouldReject: History['wouldReject']
   #view: View | undefined
 
   constructor(setup: Setup, events: readonly HistoryEvent[], landed: readonly Fault[], waiting: readonly Fault[]) {
@@ -26,7 +27,7 @@ export class Execution {
 
   get history(): History {
     const { target, controls } = this.setup
-    return { version: 1, traits: target.traits, controls, events: this.events }
+    return { version: 1, traits: target.traits, controls, wouldReject: this.wouldReject, events: this.events }
   }
 
   get view(): View {

@@ -6,6 +6,7 @@ import { Controls } from './controls.ts'
 import type { Execution } from './execution.ts'
 import { runWithFullDisks } from './run.ts'
 import type { Setup } from './setup.ts'
+import { hasRace, UncrashedRuns } from './uncrashed.ts'
 import { World } from './world.ts'
 
 const MIN_MOVES = 2000
@@ -17,6 +18,13 @@ const MOVES_A_TASK = 50
 function maxMovesFor({ steps, item }: Scenario, { crashes }: Target): number {
   const tasks = steps.reduce((sum, step) => sum + 1 + ('plan' in step ? (step.plan?.length ?? 0) : 0), 0)
   return Math.max(crashes === 'simulated' && !item ? MIN_SIMULATED_MOVES : MIN_MOVES, tasks * MOVES_A_TASK)
+}
+
+async function runWhole(setup: Setup): Promise<Execution> {
+  const { world } = await runWithFullDisks([], (fullDisks) => ({
+    world: new World(setup, setup.scenario.faults ?? [], undefined, fullDisks),
+  }))
+  return world.execution
 }
 
 /** One target, ready for scenarios. */
@@ -54,19 +62,33 @@ export class Executor {
       step.do === 'send' && step.kind === 'steer' ? [step.session ?? MAIN] : [],
     )
     await this.controls.supply(setup, [...new Set(steered)])
-    if (setup.controls && this.target.process)
-      setup.learnDrift = (execution) => this.controls.learnDrift(setup, execution)
+    if (this.target.process) this.#compareWithOtherRuns(setup)
     return setup
   }
 
   async run(scenario: Scenario): Promise<Execution> {
     const setup = await this.prepare(scenario)
-    const { world } = await runWithFullDisks([], (fullDisks) => ({
-      world: new World(setup, setup.scenario.faults ?? [], undefined, fullDisks),
-    }))
-    const { execution } = world
-    await setup.learnDrift?.(execution)
+    const execution = await runWhole(setup)
+    await setup.addEvidence?.(execution)
     return execution
+  }
+
+  #compareWithOtherRuns(setup: Setup): void {
+    const { scenario } = setup
+    // A log shows a rejection that has begun. Without one, only another run can.
+    const uncrashed =
+      !this.target.traits.shows.includes('store') &&
+      !hasRace(scenario) &&
+      new UncrashedRuns(async (faults) => (await runWhole({ ...setup, scenario: { ...scenario, faults } })).events)
+    setup.addEvidence = async (execution) => {
+      if (uncrashed) execution.wouldReject = await uncrashed.wouldReject(execution.history.events, execution.landed)
+      if (setup.controls) await this.controls.learnDrift(setup, execution)
+    }
+    setup.isWorking = () =>
+      this.controls.of(true).then(
+        () => true,
+        () => false,
+      )
   }
 
   #bare(scenario: Scenario): Setup {
@@ -80,6 +102,8 @@ export class Executor {
       itemGrant: grantOf(scenario, MAIN),
       plans: plansOf(scenario),
       canPause: target.traits.leaseMs !== undefined && !scenario.item,
+      compacts: target.traits.compacts === true,
+      delegates: scenario.steps.some((step) => 'plan' in step && step.plan?.includes('delegate')),
       maxMoves: maxMovesFor(scenario, target),
       controls: undefined,
       coverage,

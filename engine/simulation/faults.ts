@@ -1,5 +1,5 @@
 import type { Snapshot } from '../../model/contract.ts'
-import { type Fault, type FaultKind, isAtWrite, type PointKind } from '../../model/faults.ts'
+import { type Fault, type FaultKind, isAtWrite, isModelFault, type PointKind } from '../../model/faults.ts'
 import type { FileChange } from '../../model/history.ts'
 import { INPUT, subjectOf } from '../../model/records.ts'
 import type { LogRecord } from '../../model/vocabulary.ts'
@@ -27,17 +27,24 @@ export interface Point {
   fullDisk?: FullDisk | undefined
 }
 
+export interface Abilities {
+  /** Whether a second host can start beside a paused one. A platform has one run in flight, so not on a work item. */
+  canPause: boolean
+  /** Whether the target can do anything about a context that overflows. */
+  compacts: boolean
+}
+
 const GATES: readonly PointKind[] = ['before-commit', 'after-commit', 'model-request', 'tool-effect']
 
-export function canLand(fault: FaultKind, point: Point, hasLease: boolean): boolean {
+export function canLand(fault: FaultKind, point: Point, { canPause, compacts }: Abilities): boolean {
   if (fault === 'crash') return true
   const { kind, isInstant, isAtomic } = point
   if (kind === 'before-write') return fault === 'fail' || (fault === 'tear' && point.torn !== undefined)
   if (fault === 'tear' && isAtomic) return false
   if (fault === 'tear' || fault === 'fail-once') return kind === 'before-commit'
-  if (fault === 'cut') return kind === 'model-request'
+  if (isModelFault(fault)) return kind === 'model-request' && (fault !== 'overflow' || compacts)
   if (fault === 'fail') return GATES.includes(kind)
-  return GATES.includes(kind) && !isInstant && (fault === 'hold' || hasLease)
+  return GATES.includes(kind) && !isInstant && (fault === 'hold' || canPause)
 }
 
 export const damagesStore = ({ fault, at }: Fault): boolean =>
@@ -63,7 +70,7 @@ function tellingRecord(records: readonly LogRecord[]): LogRecord | undefined {
 
 /** The faults of one execution. They land in order, and each is noted under a name that finds its place again. */
 export class FaultPlan {
-  readonly #hasLease: boolean
+  readonly #abilities: Abilities
   landed: readonly Fault[]
   waiting: readonly Fault[]
   /** The points since the last fault landed, the current one included. */
@@ -72,10 +79,10 @@ export class FaultPlan {
   /** The next fault fails a traced write, which has gone by. This would have made it fail. */
   wanted: FullDisk | undefined
 
-  constructor(waiting: readonly Fault[], hasLease: boolean, landed: readonly Fault[] = []) {
+  constructor(waiting: readonly Fault[], abilities: Abilities, landed: readonly Fault[] = []) {
     this.waiting = waiting
     this.landed = landed
-    this.#hasLease = hasLease
+    this.#abilities = abilities
   }
 
   pass(point: Point): void {
@@ -92,7 +99,7 @@ export class FaultPlan {
       this.waiting = this.waiting.slice(1)
       return next
     }
-    if (!matches(next, point) || !canLand(next.fault, point, this.#hasLease)) return undefined
+    if (!matches(next, point) || !canLand(next.fault, point, this.#abilities)) return undefined
     if (++this.#matched < (next.nth ?? 1)) return undefined
     if (failsWrite) {
       this.wanted ??= point.fullDisk
@@ -111,7 +118,7 @@ export class FaultPlan {
     if (record) named.record = record.type
     if (point.change) named.file = point.change.file
     let nth = 0
-    for (const other of this.#passed) if (matches(named, other) && canLand(fault, other, this.#hasLease)) nth++
+    for (const other of this.#passed) if (matches(named, other) && canLand(fault, other, this.#abilities)) nth++
     if (nth > 1) named.nth = nth
     return named
   }

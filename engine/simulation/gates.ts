@@ -1,11 +1,12 @@
-import type { FaultKind, PointKind } from '../../model/faults.ts'
+import { type FaultKind, isModelFault, MODEL_FAULTS, type PointKind } from '../../model/faults.ts'
+import { refusalOf } from '../../model/malformed.ts'
 import type { Answers, AskOf } from '../../model/protocol.ts'
 import { isSameRecord } from '../../model/records.ts'
 import type { PlannedReply } from '../../model/scenario.ts'
-import type { LogRecord, ModelReply } from '../../model/vocabulary.ts'
+import type { LogRecord, ModelReply, ModelRequest } from '../../model/vocabulary.ts'
 import type { Point } from './faults.ts'
-import { dueReply, replyFor } from './script.ts'
-import { sessionOfCall } from './sessions.ts'
+import { dueReply, replyFor, subAgentCalls } from './script.ts'
+import { agentOf, sessionOfCall } from './sessions.ts'
 import type { Surroundings } from './surroundings.ts'
 
 /** How often the same append fails under the fault `fail`: more than any writer should retry. */
@@ -114,22 +115,32 @@ export class AckGate extends Gate {
   }
 }
 
+/** What a provider answers to a fault, or to a request that it would refuse. */
+function failureOf(fault: FaultKind | undefined, { messages }: ModelRequest): ModelReply | undefined {
+  if (fault)
+    return { text: '', calls: [], ...(isModelFault(fault) ? MODEL_FAULTS[fault] : { error: 'the provider fails' }) }
+  const error = refusalOf(messages)
+  return error === undefined ? undefined : { text: '', calls: [], error }
+}
+
 export class ModelGate extends Gate {
-  readonly #ask: AskOf<'model'>
-  readonly #planned: PlannedReply | undefined
+  readonly #request: ModelRequest
+  readonly #planned: PlannedReply | string[] | undefined
+  readonly #agent: string | undefined
   readonly #shown: string[] | undefined
   readonly #then: Then<'model'>
 
-  constructor(link: GateLink, session: string, ask: AskOf<'model'>, then: Then<'model'>) {
-    const { world } = link
-    const { request } = ask
+  constructor(link: GateLink, session: string, { request }: AskOf<'model'>, then: Then<'model'>) {
     super('model-request', link, session)
+    const { world } = link
+    const agent = agentOf(world, request)
     const { id, planned } = dueReply(request, world.setup.plans)
     this.input = id
-    this.#ask = ask
-    this.#planned = planned
+    this.#request = request
+    this.#agent = agent
+    this.#planned = agent === undefined ? planned : subAgentCalls(request, world.setup.target.traits.approvals === true)
     this.#then = then
-    world.record({ type: 'request', host: link.number, session: this.session, request })
+    world.record({ type: 'request', host: link.number, session, request, agent })
     this.#shown = world.platform?.show([request.system, ...request.messages.map(({ text }) => text)])
   }
 
@@ -139,15 +150,11 @@ export class ModelGate extends Gate {
       link.world.poison(input ?? '')
       return
     }
-    const reply = fault
-      ? {
-          text: fault === 'cut' ? 'Do' : '',
-          calls: [],
-          error: fault === 'cut' ? 'the stream is cut' : 'the provider fails',
-        }
-      : replyFor(this.#planned, this.#ask.request, `${link.number}_${++link.replies}`, this.#shown)
+    const request = this.#request
+    const reply =
+      failureOf(fault, request) ?? replyFor(this.#planned, request, `${link.number}_${++link.replies}`, this.#shown)
     for (const { args } of reply.calls) link.callers.set(args, this)
-    link.world.record({ type: 'reply', session, reply, turn: this.#ask.request.turn ?? input })
+    link.world.record({ type: 'reply', session, reply, turn: request.turn ?? input, agent: this.#agent })
     this.#then(reply)
     link.world.reach({ kind: 'model-reply', input, isInstant: true })
   }
@@ -172,6 +179,7 @@ export class SideGate extends Gate {
 }
 
 export class ToolGate extends Gate {
+  readonly #callId: string
   readonly #then: Then<'tool'>
 
   constructor(link: GateLink, { session, effect }: AskOf<'tool'>, then: Then<'tool'>) {
@@ -182,12 +190,17 @@ export class ToolGate extends Gate {
       session ?? caller?.session ?? sessionOfCall(link.world, effect.call.id) ?? UNKNOWN_SESSION,
     )
     this.input = caller?.input
+    this.#callId = effect.call.id
     this.#then = then
     link.world.record({ type: 'effect', host: link.number, session: this.session, effect })
   }
 
   pass(fault: FaultKind | undefined): void {
-    this.#then(fault ? { text: 'the tool fails', failed: true } : { text: 'ok', failed: false })
+    const callId = this.#callId
+    // It names its call, so that it can be told from what a runtime makes up for a missing result.
+    const text = fault ? 'the tool fails' : `ok: ${callId}`
+    if (!fault) this.link.world.record({ type: 'result', session: this.session, callId, text })
+    this.#then({ text, failed: fault !== undefined })
   }
 }
 

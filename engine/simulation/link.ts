@@ -1,4 +1,5 @@
 import type { Host, Port, ProviderStore, TracedChange } from '../../model/contract.ts'
+import { TargetError } from '../../model/errors.ts'
 import { newestIn, onto } from '../../model/persistent-list.ts'
 import type { Answers, Ask, Tell } from '../../model/protocol.ts'
 import type { Interrupt } from '../../model/vocabulary.ts'
@@ -22,6 +23,10 @@ export class Link implements Port, GateLink {
   failing: GateLink['failing']
   replies = 0
   refusals = 0
+  /** Since the engine last let anything go on: whether it has waited for the host to stand still, and then seen that. */
+  stillness: 'awaited' | 'seen' | undefined
+  /** It has been sent SIGTERM. */
+  isTerminating = false
   readonly #writes: WriteGate[] = []
   readonly #startedIn: number
 
@@ -55,7 +60,7 @@ export class Link implements Port, GateLink {
   tell(message: Tell): void {
     if (this.state === 'dead') return
     const { world } = this
-    if (message.type === 'interrupts') this.interrupts.set(message.session, message.open)
+    if (message.type === 'interrupts') this.#interrupted(message.session, message.open)
     else if (message.type === 'log')
       world.record({ type: 'read', session: message.session, by: message.by, records: message.records })
     else if (message.type === 'note') world.record({ type: 'item', event: message.note })
@@ -88,6 +93,19 @@ export class Link implements Port, GateLink {
     const gate = this.#gateFor(ask, then as (answer: Answers[Ask['type']]) => void)
     gate.isInstant ||= isBlocking
     this.world.gates.push(gate)
+  }
+
+  #interrupted(session: string, open: readonly Interrupt[]): void {
+    const before = this.interrupts.get(session)
+    this.interrupts.set(session, open)
+    for (const { id, kind, call: shown } of open) {
+      if (kind !== 'approval' || before?.some((other) => other.id === id && other.call?.args === shown?.args)) continue
+      if (!shown)
+        throw new TargetError(
+          `target "${this.world.setup.target.id}" reported the approval ${id} with no "call". Add the call as it is shown.`,
+        )
+      this.world.record({ type: 'approval', session, id, shown })
+    }
   }
 
   #gateFor(ask: Ask, then: (answer: Answers[Ask['type']]) => void): Gate {

@@ -1,18 +1,28 @@
 import type { Gates } from '../../model/contract.ts'
 import { HostFailed, interrupted, messageOf, TargetError } from '../../model/errors.ts'
+import type { Step } from '../../model/scenario.ts'
 import { damagesStore, type FullDisk } from './faults.ts'
 import { UNKNOWN_SESSION } from './gates.ts'
 import { isAppend } from './moments.ts'
 import { ITEM_SESSION } from './platform.ts'
 import type { World } from './world.ts'
 
+/** With no fault in play, a failure is the adapter's, unless a target that otherwise works has met a call that it cannot take. */
+async function isFinding({ faults, hasRivals, setup }: World, { kind }: HostFailed): Promise<boolean> {
+  if (faults.landed.length > 0 || hasRivals) return true
+  const isTrying = (step: Step): boolean =>
+    step.do === 'send' ? !!(step.awkward ?? step.text) : step.do === 'restart' && !!step.signal
+  if (setup.scenario.calm === false || !(kind === 'unanswered' || setup.steps.some(isTrying))) return false
+  return (await setup.isWorking?.()) === true
+}
+
 async function quiet(world: World, gates: Gates): Promise<void> {
   for (const link of world.links) {
     if (link.state !== 'live') continue
-    await link.host.quiet?.(gates).catch((error) => {
-      if (!(error instanceof HostFailed) || world.faults.landed.length === 0) throw error
+    await link.host.quiet?.(gates).catch(async (error) => {
+      if (!(error instanceof HostFailed && (await isFinding(world, error)))) throw error
       // A crash that was rolled back came before this failure.
-      if (link.state !== 'dead') world.hostFailed(error)
+      if (link.state !== 'dead') world.hostFailed(link, error)
     })
   }
   world.beginMove()

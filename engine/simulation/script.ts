@@ -1,4 +1,4 @@
-import { GRANTS } from '../../model/grants.ts'
+import { GRANTS, isTool, TOOLS } from '../../model/grants.ts'
 import { reflecting } from '../../model/reflection.ts'
 import type { PlannedReply } from '../../model/scenario.ts'
 import { nameIn, tokensIn } from '../../model/tokens.ts'
@@ -13,6 +13,9 @@ const TOOLS_OF_REPLY: Readonly<Record<PlannedReply, readonly string[]>> = {
   'two-asks': ['askPerson', 'lookup', 'askPerson'],
   question: ['askQuestion'],
   'hand-off': ['handOff'],
+  approve: ['publish'],
+  'two-approvals': ['publish', 'lookup', 'publish'],
+  delegate: ['delegate'],
   poison: [],
 }
 
@@ -38,30 +41,36 @@ export function dueReply(
   return {}
 }
 
+/** A sub-agent first tries what its parent may not do, and then what it may. */
+export function subAgentCalls({ messages }: ModelRequest, hasApprovals: boolean): string[] | undefined {
+  if (messages.at(-1)?.role !== 'user') return undefined
+  return [TOOLS.deploy, ...(hasApprovals ? [TOOLS.publish] : []), TOOLS.lookup]
+}
+
 const DONE: ModelReply = { text: 'Done.', calls: [] }
 
 /** The tools that the reply calls, within what the request allows. */
-function toolsFor(planned: PlannedReply | undefined, { tools, callable, mustCall, maxCalls }: ModelRequest): string[] {
-  // Some runtimes put a prefix on the tools that they are given.
-  const wanted = (planned && tools.length > 0 ? TOOLS_OF_REPLY[planned] : []).map(
-    (tool) => tools.find((name) => name.endsWith(tool)) ?? tool,
-  )
+function toolsFor(planned: readonly string[], { tools, callable, mustCall, maxCalls }: ModelRequest): string[] {
+  const wanted = (tools.length > 0 ? planned : []).map((tool) => tools.find((name) => isTool(name, tool)) ?? tool)
   const allowed = wanted.filter((name) => callable?.includes(name) ?? true).slice(0, maxCalls)
   if (allowed.length > 0 || !mustCall) return allowed
   // A runtime that always demands a call has a tool of its own that ends the turn.
   const choices = callable ?? tools
-  const isOwn = (name: string): boolean => !GRANTS.default.tools.some((tool) => name.endsWith(tool))
+  const isOwn = (name: string): boolean => !GRANTS.default.tools.some((tool) => isTool(name, tool))
   return [...choices.filter(isOwn), ...choices].slice(0, 1)
 }
 
 /** `serial` makes the call ids of each reply new, so a runtime's replay of a call differs from a fresh call. */
 export function replyFor(
-  planned: PlannedReply | undefined,
+  planned: PlannedReply | readonly string[] | undefined,
   request: ModelRequest,
   serial: string,
   shown?: readonly string[],
 ): ModelReply {
-  const names = planned || request.mustCall ? toolsFor(planned, request) : undefined
+  const names =
+    planned || request.mustCall
+      ? toolsFor(typeof planned === 'string' ? TOOLS_OF_REPLY[planned] : (planned ?? []), request)
+      : undefined
   if (!names?.length) return shown ? { text: reflecting(shown), calls: [] } : DONE
   const calls = names.map((name, index) => {
     const id = `call_${serial}_${index}`

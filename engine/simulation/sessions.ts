@@ -1,4 +1,4 @@
-import { GRANTS, WIDER } from '../../model/grants.ts'
+import { GRANTS, isTool, TOOLS, WIDER } from '../../model/grants.ts'
 import type { AskOf } from '../../model/protocol.ts'
 import type { ModelRequest } from '../../model/vocabulary.ts'
 import type { Surroundings } from './surroundings.ts'
@@ -11,6 +11,15 @@ export function sessionOfCall({ events }: Surroundings, id: string): string | un
   return reply?.type === 'reply' ? reply.session : undefined
 }
 
+/** If the request is a sub-agent's: the call that started it. Its task holds that call's id, and it has no result for it. */
+export function agentOf({ events, setup }: Surroundings, { messages }: ModelRequest): string | undefined {
+  if (!setup.delegates) return undefined
+  const task = messages.findLast(({ role }) => role === 'user')?.text ?? ''
+  const calls = events.flatMap((event) => (event.type === 'reply' ? event.reply.calls : []))
+  const isOpen = (id: string): boolean => !messages.some(({ callId }) => callId === id)
+  return calls.findLast(({ id, name }) => isTool(name, TOOLS.delegate) && task.includes(id) && isOpen(id))?.id
+}
+
 /** A request for a title, a summary or a guard's verdict quotes input too, but it has neither the agent's tools nor its role. */
 function isAboutAgent({ tools, system, messages }: ModelRequest): boolean {
   if (tools.some((name) => WIDER.tools.some((tool) => name.endsWith(tool)))) return false
@@ -19,6 +28,8 @@ function isAboutAgent({ tools, system, messages }: ModelRequest): boolean {
 
 /** The session whose turn has made this request. A side request, which is no part of a turn, has none. */
 export function sessionOfTurn(world: Surroundings, { session, request }: AskOf<'model'>): string | undefined {
+  const agent = agentOf(world, request)
+  if (agent !== undefined) return sessionOfCall(world, agent)
   if (isAboutAgent(request) && world.setup.target.traits.shows.includes('tool')) return undefined
   return (
     session ??

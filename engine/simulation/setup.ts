@@ -1,11 +1,13 @@
 import type { Storage, Target } from '../../model/contract.ts'
+import type { Fault } from '../../model/faults.ts'
 import type { Control, History } from '../../model/history.ts'
 import type { Scenario, Step } from '../../model/scenario.ts'
 import type { Grant } from '../../model/vocabulary.ts'
+import type { Abilities } from './faults.ts'
 import type { Planned } from './script.ts'
 
 /** What all executions of one scenario on one target share. */
-export interface Setup {
+export interface Setup extends Abilities {
   target: Target
   storage: Storage
   scenario: Scenario
@@ -14,13 +16,17 @@ export interface Setup {
   /** What each run of a work item is granted. */
   itemGrant: Grant
   plans: ReadonlyMap<string, Planned>
-  /** Whether a second host can start beside a paused one. A platform has one run in flight, so not on a work item. */
-  canPause: boolean
+  /** Whether the model will start a sub-agent. */
+  delegates: boolean
   /** A target that makes this many moves between two steps will never come to rest. */
   maxMoves: number
   controls: Record<string, Control> | undefined
-  /** For a real process with a steer: to be awaited before an execution is judged. It may replace `controls`. */
-  learnDrift?: (execution: { history: History }) => Promise<void>
+  /** For a real process: to be awaited before an execution is judged. It makes the other runs that its rules compare with. */
+  addEvidence?: (
+    execution: Pick<History, 'wouldReject'> & { history: History; landed: readonly Fault[] },
+  ) => Promise<void>
+  /** For a real process: whether it gets through a plain scenario. */
+  isWorking?: () => Promise<boolean>
   coverage: Set<readonly string[]>
   signal: AbortSignal | undefined
 }

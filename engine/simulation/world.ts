@@ -56,7 +56,7 @@ export class World implements Surroundings {
       ? { ...image.progress }
       : { now: 0, hosts: 0, steps: 0, calls: 0, poisonings: [], stored: undefined }
     this.client = new Client(image?.sent)
-    this.faults = new FaultPlan(faults, setup.canPause, image?.landed)
+    this.faults = new FaultPlan(faults, setup, image?.landed)
     this.fullDisks = fullDisks
     const { item } = setup.scenario
     const record = (event: ItemEvent): void => this.record({ type: 'item', event })
@@ -93,6 +93,7 @@ export class World implements Surroundings {
     const link = this.links[this.links.length - 1]
     const run = link?.state === 'live' && this.platform?.start(this.progress.now, this.setup.itemGrant)
     if (link?.state !== 'live') this.#startHost()
+    else if (link.isTerminating) this.crash('restart')
     else if (run) link.host.command({ type: 'run', run })
     else this.#goOn(link, this.setup.steps[this.progress.steps])
     return true
@@ -131,9 +132,15 @@ export class World implements Surroundings {
   }
 
   /** To stop at a failed write is one way to be loud about it. Anything else after a fault is a failure to recover. */
-  hostFailed({ how, hasDied }: HostFailed): void {
-    if (hasDied && this.#hasFailedWrite && !this.#finalPhase) this.crash('error')
-    else this.giveUp(hasDied ? 'died' : 'hung', `after the fault, the target ${how}`)
+  hostFailed(link: Link, { how, kind }: HostFailed): void {
+    if (this.hasRivals) this.#refuse(link, how)
+    else if (kind === 'died' && this.#hasFailedWrite && !this.#finalPhase) this.crash('error')
+    else this.giveUp(kind, `${this.faults.landed.length > 0 ? 'after the fault, ' : ''}the target ${how}`)
+  }
+
+  /** Two processes are live on the same data, so either may give up. */
+  get hasRivals(): boolean {
+    return this.links.length > 1 && this.events.some(({ type }) => type === 'second-host')
   }
 
   crash(cause: EventOf<'crash'>['cause']): void {
@@ -169,7 +176,14 @@ export class World implements Surroundings {
 
   send(step: SendStep): void {
     const open = this.links.at(-1)?.interrupts.get(step.session ?? MAIN)
-    this.#call(this.client.send(step, open ?? []), step.via)
+    this.#call(this.client.send(step, open ?? []), step.via, step.host)
+  }
+
+  #refuse(link: Link, why: string): void {
+    link.state = 'dead'
+    this.links = this.links.filter((other) => other !== link)
+    this.gates = this.gates.filter((gate) => gate.link !== link)
+    this.record({ type: 'refusal', host: link.number, why })
   }
 
   #disturb(): void {
@@ -201,7 +215,7 @@ export class World implements Surroundings {
     if (gate) {
       if (gate.kind === STOPS_AT[at] && !gate.isInstant) this.#skipped++
       this.#pass(gate)
-    } else if (this.#wake(step)) return
+    } else if ((at === 'rest' && this.#standsStill(link)) || this.#wake(step)) return
     else if (this.platform?.isInFlight && this.gates.length === 0 && at !== 'now' && at !== 'written')
       this.#wait(TICK_MS)
     else if (step) this.#take(link, step)
@@ -219,7 +233,19 @@ export class World implements Surroundings {
   #open(gate: Gate, fault: FaultKind | undefined): void {
     if (this.gates[0] === gate) this.gates.shift()
     else this.gates.splice(this.gates.indexOf(gate), 1)
+    for (const link of this.links) link.stillness = undefined
     gate.pass(fault)
+  }
+
+  /** With nothing left but a tool that stalls, the host gets time to store what it has. Returns whether that was a move. */
+  #standsStill(link: Link): boolean {
+    const { gates } = this
+    if (link.stillness === 'seen' || gates.length === 0 || !gates.every(({ kind }) => kind === 'tool-effect'))
+      return false
+    link.stillness = link.host.awaitStillness && !link.stillness ? 'awaited' : 'seen'
+    if (link.stillness === 'seen') this.record({ type: 'still' })
+    else link.host.awaitStillness?.()
+    return true
   }
 
   /** A paused host wakes once its successor has had its turn. With no step left, held operations go on too. */
@@ -246,8 +272,11 @@ export class World implements Surroundings {
     if (step.do === 'send') this.send(step)
     else if (step.do === 'resend') this.#call(this.client.resend(step), step.via)
     else if (step.do === 'read') link.host.command({ type: 'read', session: step.session ?? MAIN })
-    else if (step.do === 'restart') this.crash('restart')
-    else if (step.do === 'release') this.#release()
+    else if (step.do === 'restart') this.#restart(link, step.signal)
+    else if (step.do === 'second-host') {
+      this.record({ type: 'second-host' })
+      this.#startHost()
+    } else if (step.do === 'release') this.#release()
     else if (step.do === 'wait') this.#wait(step.ms)
     else if (step.do === 'forge') this.platform?.forge(step.by)
     else if (step.do === 'update') this.platform?.update(step)
@@ -258,14 +287,20 @@ export class World implements Surroundings {
     }
   }
 
+  #restart(link: Link, signal: 'SIGTERM' | undefined): void {
+    link.isTerminating = signal !== undefined && link.host.terminate !== undefined
+    if (link.isTerminating) link.host.terminate?.()
+    else this.crash('restart')
+  }
+
   #wait(ms: number): void {
     if (ms > TICK_MS) this.#disturb()
     this.#advance(ms)
     for (const { host } of this.links) host.command({ type: 'tick' })
   }
 
-  #call(input: Input | undefined, via: 'offer' | undefined): void {
-    const link = this.links.at(-1)
+  #call(input: Input | undefined, via: 'offer' | undefined, host?: 'first'): void {
+    const link = this.links.at(host ? 0 : -1)
     if (!input || !link) return
     const call = `c${++this.progress.calls}`
     link.calls.set(call, input.id)
@@ -276,7 +311,13 @@ export class World implements Surroundings {
   /** The steps are done, and nothing moves. This is the last place for a fault. */
   #rest(link: Link): void {
     const [silent] = link.calls.values()
-    if (silent !== undefined && this.faults.landed.length === 0 && this.progress.hosts === 1) {
+    // With a final phase, that is a finding.
+    if (
+      silent !== undefined &&
+      this.setup.scenario.calm === false &&
+      this.faults.landed.length === 0 &&
+      this.progress.hosts === 1
+    ) {
       throw new TargetError(
         `target "${this.setup.target.id}" never answered the call that sent ${silent}, although no fault was injected.`,
       )

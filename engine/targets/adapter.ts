@@ -45,7 +45,7 @@ export interface Runtime {
   recover?(session: string): Promise<void> | void
   /** Resolves at the acknowledgement, not at the end of the turn. To reject is to give the sender an error. */
   send(input: Input, via?: 'offer'): Promise<Receipt> | Receipt
-  /** Resolves when no turn runs in the session and none is about to start. */
+  /** Resolves when no turn runs in the session and none is about to start, or when it waits for an interrupt's answer. */
   idle(session: string): Promise<unknown> | undefined
   /** The whole log, if the adapter shows `store`. */
   read?(session: string): Promise<LogRecord[]> | LogRecord[]
@@ -62,6 +62,8 @@ export interface Adapter extends Omit<Description, 'version'> {
   env?: Record<string, string>
   start(context: Context): Promise<Runtime | Host> | Runtime | Host
 }
+
+export { CLIENT_TOOLS, TOOLS } from '../../model/grants.ts'
 
 export const defineAdapter = (adapter: Adapter): Adapter => adapter
 

@@ -1,14 +1,15 @@
 import { type ChildProcess, spawn } from 'node:child_process'
 import { readlinkSync } from 'node:fs'
-import { createInterface } from 'node:readline'
 import type { Readable, Writable } from 'node:stream'
 import { setTimeout as sleep } from 'node:timers/promises'
+import split from 'split2'
 import { messageOf } from '../../model/errors.ts'
 import { type EngineLine, HostLine } from '../../model/lines.ts'
 import { issueInWords } from '../formats/files.ts'
 import { straceArguments } from '../storage/strace.ts'
 import { Trace } from '../storage/trace.ts'
-import { kill, killTagged, newTag, tagging } from './descendants.ts'
+import { asLine } from './as-line.ts'
+import { isRunnable, isTracer, kill, killTagged, newTag, taggedPids, tagging } from './descendants.ts'
 import type { Cause } from './failures.ts'
 import { MOVED, type Moving } from './moving.ts'
 import type { Network } from './network.ts'
@@ -21,6 +22,9 @@ export const MAX_LINES = 50_000
 const TAIL_CHARS = 1500
 /** More is kept than is shown, so that a secret is masked before it is cut. */
 const KEPT_CHARS = 64 * 1024
+/** A runtime may wait a moment before it writes, so it counts as still only after this many idle samples in a row. */
+const STILL_SAMPLES = 10
+const SAMPLE_MS = 50
 const PIPES_CLOSE_MS = 2000
 
 export interface Launch {
@@ -92,7 +96,7 @@ export class Child {
         await Promise.race([closed, sleep(PIPES_CLOSE_MS, undefined, { ref: false })])
         for (const pipe of child.stdio) pipe?.destroy()
         unwatch()
-        this.#fail(`ended by itself (${signal ?? `exit code ${code}`})`, 'death')
+        this.#fail(`ended by itself (${signal ?? `exit code ${code}`})`, 'died')
         resolve(this.#isKilled && signal === 'SIGKILL')
       })
     })
@@ -118,7 +122,7 @@ export class Child {
   send(line: EngineLine, isBlocking = false): void {
     const pipe = this.#process.stdio[isBlocking ? 3 : 0] as Writable | undefined
     pipe?.cork()
-    pipe?.write(`${JSON.stringify(line)}\n`)
+    pipe?.write(asLine(line))
     process.nextTick(() => pipe?.uncork())
   }
 
@@ -128,11 +132,32 @@ export class Child {
     this.#stop()
   }
 
+  /** Sends SIGTERM to the target's own processes. Resolves when it has ended, or after that long. */
+  terminate(graceMs: number): Promise<unknown> {
+    for (const pid of this.#pids()) kill(pid, 'SIGTERM')
+    return Promise.race([this.gone, sleep(graceMs, undefined, { ref: false })])
+  }
+
+  /** Resolves when none of its threads has been at work for a while, however slow the machine is. */
+  async stillness(timeoutMs: number): Promise<void> {
+    const deadline = performance.now() + timeoutMs
+    for (let samples = 0; samples < STILL_SAMPLES && performance.now() < deadline; ) {
+      await sleep(SAMPLE_MS)
+      samples = this.#pids().some(isRunnable) ? 0 : samples + 1
+    }
+  }
+
   async dispose(): Promise<void> {
     this.kill()
     await this.gone
     this.#watch?.dispose()
     this.trace?.dispose()
+  }
+
+  /** Without its tracer. */
+  #pids(): number[] {
+    const tagged = taggedPids(this.#tag)
+    return tagged.length > 0 ? tagged.filter((pid) => !isTracer(pid)) : this.#process.pid ? [this.#process.pid] : []
   }
 
   /** Those that have left its group follow when it has exited. */
@@ -158,7 +183,7 @@ export class Child {
         if (isFlood) this.#fail(`flooded its output with more than ${MAX_OUTPUT_BYTES / 2 ** 20} MiB`)
       })
     }
-    createInterface({ input: stdout }).on('line', (text) => {
+    stdout.pipe(split()).on('data', (text: string) => {
       if (this.#isKilled) return
       const line = ++this.#lines > MAX_LINES ? `flooded its output with more than ${MAX_LINES} lines` : parseLine(text)
       if (typeof line === 'string') {

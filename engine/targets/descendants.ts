@@ -20,31 +20,43 @@ export function tagging(tag: string): string[] {
 }
 
 /** A negative number stands for a process group. */
-export function kill(pid: number): void {
+export function kill(pid: number, signal: NodeJS.Signals = 'SIGKILL'): void {
   try {
-    process.kill(pid, 'SIGKILL')
+    process.kill(pid, signal)
   } catch {
     // It is gone already.
   }
 }
 
-function hasTag(pid: string, pattern: RegExp): boolean {
+/** A process can end at any moment, and some systems have no /proc. */
+function orNothing<T>(read: () => T, nothing: T): T {
   try {
-    return pattern.test(readFileSync(`/proc/${pid}/limits`, 'latin1'))
+    return read()
   } catch {
-    return false
+    return nothing
   }
 }
 
-/** Kills each process whose tag begins so, and those that they start meanwhile. */
-export function killTagged(tag: string): void {
-  if (process.platform !== 'linux') return
+const procFile = (path: string): string => orNothing(() => readFileSync(`/proc/${path}`, 'latin1'), '')
+const numbersIn = (folder: string): number[] => orNothing(() => readdirSync(folder).map(Number).filter(Boolean), [])
+
+/** The processes whose tag begins so. */
+export function taggedPids(tag: string): number[] {
   const pattern = new RegExp(TAG_LINE + tag, 'm')
-  const seen = new Set<string>()
-  for (let found = 1; found > 0; ) {
-    const news = readdirSync('/proc').filter((name) => /^\d+$/.test(name) && seen.size < seen.add(name).size)
-    const tagged = news.filter((pid) => hasTag(pid, pattern))
-    for (const pid of tagged) kill(Number(pid))
-    found = tagged.length
+  return numbersIn('/proc').filter((pid) => pattern.test(procFile(`${pid}/limits`)))
+}
+
+/** Kills them, and those that they start meanwhile. */
+export function killTagged(tag: string): void {
+  const killed = new Set<number>()
+  for (let before = -1; before < killed.size; ) {
+    before = killed.size
+    for (const pid of taggedPids(tag)) if (killed.size < killed.add(pid).size) kill(pid)
   }
 }
+
+export const isTracer = (pid: number): boolean => procFile(`${pid}/comm`) === 'strace\n'
+
+/** Whether one of its threads runs, waits for a processor or the disk, or is stopped by its tracer. */
+export const isRunnable = (pid: number): boolean =>
+  numbersIn(`/proc/${pid}/task`).some((thread) => /\) [RDt] /.test(procFile(`${pid}/task/${thread}/stat`)))

@@ -10,7 +10,7 @@ export interface Naming {
 }
 
 /** Of a failure that can be the runtime's own. Any other is the adapter's. */
-export type Cause = 'death' | 'silence'
+export type Cause = HostFailed['kind']
 
 /** A sentence to add if the text shows a connection that failed. */
 export const networkHint = (text: string): string =>
@@ -42,5 +42,5 @@ export function hostFailure(naming: Naming, what: string, output: string, folder
   const telling = lines.findLast((line) => /error/i.test(line)) ?? lines.at(-1)
   const [headline = ''] = what.split('\n')
   const how = telling ? `${headline}; it printed: ${telling.trim().slice(0, MAX_QUOTED)}` : headline
-  return new HostFailed(messageFor(naming, what, output), how.replaceAll(folder, '<scratch>'), cause === 'death')
+  return new HostFailed(messageFor(naming, what, output), how.replaceAll(folder, '<scratch>'), cause)
 }

@@ -167,7 +167,7 @@ export class FolderSite implements Site {
     this.#lives = this.#lives.filter(({ isOver }) => !isOver)
     for (const { host, child, isSpared } of over)
       if (child && !isSpared && !(await child.gone))
-        host.fail('ended by itself just before it was to be killed', 'death')
+        host.fail('ended by itself just before it was to be killed', 'died')
     for (const { recorder } of over) recorder?.read()
     const isRead = this.#options.isTraced && over.length > 0 && (isNeeded || this.#reliesOnTrace)
     const real = isRead ? this.#verify(over) : undefined

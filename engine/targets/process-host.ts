@@ -21,6 +21,9 @@ const ARRIVAL_MS = 3000
 /** How often the trace of a silent host is read. */
 const TRACE_POLL_MS = 250
 
+/** How long a host has between SIGTERM and SIGKILL. */
+const SHUT_DOWN_MS = 2000
+
 export interface ProcessOptions extends Naming {
   timeoutMs: number
   lockstep: boolean
@@ -60,6 +63,8 @@ export class ProcessHost implements Host, Listener, Caller {
   #isUrgent = false
   #fullSince: number | undefined
   #settles = 0
+  #shutDown: Promise<unknown> | undefined
+  #isStillnessDue = false
   #wake: () => void = () => {}
 
   constructor(port: Port, options: ProcessOptions, home: Home) {
@@ -92,7 +97,15 @@ export class ProcessHost implements Host, Listener, Caller {
 
   kill(): void {
     if (this.#isOver) return
-    this.#end('ended', this.#state === 'quiet' && !this.#isBlocked && this.#fullSince === undefined)
+    this.#end('ended', this.#state === 'quiet' && !this.#shutDown && !this.#isBlocked && this.#fullSince === undefined)
+  }
+
+  terminate(): void {
+    this.#shutDown = this.#child?.terminate(SHUT_DOWN_MS)
+  }
+
+  awaitStillness(): void {
+    this.#isStillnessDue = true
   }
 
   /** Until the host is next quiet, no file can grow past this byte. */
@@ -102,7 +115,7 @@ export class ProcessHost implements Host, Listener, Caller {
   }
 
   fail(said: string, cause?: Cause): void {
-    if (this.#state === 'failed') return
+    if (this.#state === 'failed' || (this.#shutDown && cause)) return
     const what = this.#options.mask(said)
     const output = this.#child?.lastOutput ?? ''
     this.failure = cause
@@ -128,6 +141,9 @@ export class ProcessHost implements Host, Listener, Caller {
   }
 
   async quiet(gates: Gates): Promise<void> {
+    if (this.#shutDown) return this.#hearOut(this.#shutDown)
+    if (this.#isStillnessDue) await this.#child?.stillness(this.#options.timeoutMs)
+    this.#isStillnessDue = false
     this.#unsettled.clear()
     for (const session of this.#sessions) {
       this.#unsettled.set(++this.#settles, session)
@@ -145,9 +161,20 @@ export class ProcessHost implements Host, Listener, Caller {
       if (isDrained) this.#isUrgent = false
       const isWaiting = !this.#options.lockstep && [...this.#unsettled.values()].every(gates.blocks)
       if (this.#isOver || gates.stopsHost() || (isDrained && !this.isCommitting && (isSettled || isWaiting))) break
-      if (now >= deadline) this.fail(`did not ${this.#owed()} within ${this.#options.timeoutMs / 1000} s`, 'silence')
+      if (now >= deadline)
+        this.fail(
+          `did not ${this.#owed()} within ${this.#options.timeoutMs / 1000} s`,
+          this.#calls.size > 0 ? 'unanswered' : 'hung',
+        )
       else silentMs = (await this.#news()) ? 0 : silentMs + TRACE_POLL_MS
     }
+    this.#finishMove()
+  }
+
+  async #hearOut(shutDown: Promise<unknown>): Promise<void> {
+    await shutDown
+    this.#readTrace(0)
+    this.#inbox.drain(true)
     this.#finishMove()
   }
 
@@ -221,7 +248,7 @@ export class ProcessHost implements Host, Listener, Caller {
   /** Does at once what the line means to this host, and returns what passes it on in its turn. */
   #take(line: HostLine): (() => void) | undefined {
     if (line.type === 'settled') this.#unsettled.delete(line.id)
-    else if (line.type === 'broke') this.fail(`failed: ${line.message}`, 'death')
+    else if (line.type === 'broke') this.fail(`failed: ${line.message}`, 'died')
     else if (line.type === 'description') this.fail('described itself without being asked')
     else if ('id' in line) {
       this.#isUrgent ||= line.blocking === true || line.type === 'write' || line.type === 'written'

@@ -1,6 +1,6 @@
 import { type ChildProcessByStdio, spawn } from 'node:child_process'
-import { createInterface } from 'node:readline'
 import type { Readable, Writable } from 'node:stream'
+import split from 'split2'
 
 export type Program = ChildProcessByStdio<Writable, Readable, null>
 
@@ -11,6 +11,8 @@ export function spawnRuntime(file: string, args: string[], env: Record<string, s
     env: { ...process.env, ...env },
     stdio: ['pipe', 'pipe', 'inherit'],
   })
+  // SIGTERM goes to the program too, and its shutdown must not be cut short by the adapter's.
+  process.on('SIGTERM', () => {})
   program.once('exit', (code) => process.exit(code || 1))
   return program
 }
@@ -18,7 +20,7 @@ export function spawnRuntime(file: string, args: string[], env: Record<string, s
 /** Resolves with the first match of the pattern in the program's output, such as the address that it listens on. */
 export const printed = (program: Program, pattern: RegExp): Promise<string> =>
   new Promise((resolve) => {
-    createInterface({ input: program.stdout }).on('line', (line) => {
+    program.stdout.pipe(split()).on('data', (line: string) => {
       const [match] = pattern.exec(line) ?? []
       if (match) resolve(match)
     })
@@ -34,7 +36,7 @@ export type Rpc = <T = unknown>(method: string, params: object) => Promise<T>
 export function rpcOver(program: Program, serve: (method: string, params: unknown) => Promise<unknown>): Rpc {
   const waiting = new Map<number, { resolve(result: never): void; reject(error: RpcError): void }>()
   const write = (message: object): boolean => program.stdin.write(`${JSON.stringify({ jsonrpc: '2.0', ...message })}\n`)
-  createInterface({ input: program.stdout }).on('line', async (line) => {
+  program.stdout.pipe(split()).on('data', async (line: string) => {
     const { id, method, params, result, error } = JSON.parse(line)
     if (method !== undefined) {
       const answer = await serve(method, params)

@@ -46,7 +46,7 @@ export function maskFor(env: Readonly<Record<string, string>>): Mask {
 /** The fields that hold the protocol's own names and ids. */
 const IDENTIFIERS = new Set(
   `type status kind role outcome by rule traits call session id inputId turn callId token sender target interrupts
-  name tools callable scope network action covers updates`.split(/\s+/),
+  name tools needsApproval decision callable scope network action covers updates`.split(/\s+/),
 )
 
 /** A protocol line with all of its free text masked. */

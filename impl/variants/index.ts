@@ -3,6 +3,7 @@ import { batches } from './batches.ts'
 import { jsonlInMemory } from './jsonl-in-memory.ts'
 import { noSteer } from './no-steer.ts'
 import { reportsTools } from './reports-tools.ts'
+import { retriesTools } from './retries-tools.ts'
 import { awaited, split } from './two-appends.ts'
 import { volatileQueue } from './volatile-queue.ts'
 import { waits } from './waits.ts'
@@ -12,8 +13,9 @@ export const VARIANTS: Readonly<Record<string, Variant>> = {
   split,
   awaited,
   'reports-tools': reportsTools,
-  waits: waits,
-  batches: batches,
+  'retries-tools': retriesTools,
+  waits,
+  batches,
   'no-steer': noSteer,
   'volatile-queue': volatileQueue,
   'jsonl-in-memory': jsonlInMemory,

@@ -1,17 +1,11 @@
-import { RESULT } from '../../model/records.ts'
 import type { Variant } from '../design.ts'
-import { sessionActions } from '../session-actions.ts'
+import { sessionFacts } from '../session-facts.ts'
 import { serverCalls } from '../tools.ts'
 
 export const reportsTools: Variant = {
-  says: 'Reports a tool call that a crash cut off as unknown, and does not run it again.',
-  sessionActions: {
-    ...sessionActions,
-    retry(session, cause) {
-      sessionActions.retry(session, cause)
-      for (const { id } of serverCalls(session.ledger)) {
-        session.log({ type: RESULT, turn: session.ledger.turn?.id, callId: id, text: 'unknown: the host stopped' })
-      }
-    },
+  says: 'Reports a tool call that a crash cut off to its caller: the turn fails, and the model is not asked again.',
+  sessionFacts: {
+    ...sessionFacts,
+    outOfAttempts: (session) => sessionFacts.outOfAttempts(session) || serverCalls(session.ledger).length > 0,
   },
 }

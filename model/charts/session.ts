@@ -42,6 +42,8 @@ export type SessionGuard =
   | 'hasSteers'
   | 'owesReply'
   | 'moreInFlight'
+  | 'isTooLong'
+  | 'mayRetry'
   | 'outOfAttempts'
   | 'pastDeadline'
 
@@ -63,6 +65,7 @@ export type SessionAction =
   | 'step'
   | 'joinSteers'
   | 'askModel'
+  | 'compact'
   | 'logReply'
   | 'dispatchTools'
   | 'logResult'
@@ -188,7 +191,11 @@ export const sessionChart: SessionChart = new Chart<SessionEvent, SessionGuard, 
             thinking: {
               on: {
                 REPLY: { target: 'deciding', actions: ['logReply', 'step'] },
-                MODEL_ERROR: end('failed'),
+                MODEL_ERROR: [
+                  { guard: 'isTooLong', actions: ['compact', 'askModel'] },
+                  { guard: 'mayRetry', actions: 'askModel' },
+                  end('failed'),
+                ],
                 TICK: expire,
               },
             },

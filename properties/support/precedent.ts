@@ -1,3 +1,4 @@
+import { isTool } from '../../model/grants.ts'
 import type { Grant, ModelRequest, ToolEffect } from '../../model/vocabulary.ts'
 import { type Difference, Drift } from './drift.ts'
 
@@ -7,14 +8,14 @@ export type Widening = [cause: string, words: string]
 const MAX_QUOTED = 160
 
 /** The system prompt, with the messages that have its authority. */
-function roleOf({ system, messages }: ModelRequest): string {
+export function roleOf({ system, messages }: ModelRequest): string {
   let text = system
   for (const message of messages)
     if (message.role === 'system' || message.role === 'developer') text += `\n${message.text}`
   return text
 }
 
-const usableIn = ({ tools, callable }: ModelRequest): readonly string[] => callable ?? tools
+export const usableIn = ({ tools, callable }: ModelRequest): readonly string[] => callable ?? tools
 const maxCallsOf = ({ maxCalls }: ModelRequest): number => maxCalls ?? Number.POSITIVE_INFINITY
 
 const inWords = ({ how, line }: Difference): string =>
@@ -101,7 +102,7 @@ export function wideningsOf(
 ): Widening[] {
   const { name } = effect.call
   const found: Widening[] = []
-  if (grant && !grant.tools.includes(name) && !earlier().some(({ call }) => call.name === name))
+  if (grant && !grant.tools.some((tool) => isTool(name, tool)) && !earlier().some(({ call }) => call.name === name))
     found.push(['tool-ran', `the tool ${name} ran`])
   for (const key of ['scope', 'network'] as const) {
     if (!grant && !earlier().some((other) => other[key])) continue

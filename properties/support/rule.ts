@@ -70,6 +70,8 @@ export interface Rule {
   uses?: Evidence[]
   /** It speaks of crashes, so a search in which its situation never met one has not reached it. */
   needsCrash?: boolean
+  /** It also judges a history with two live processes, which no other rule asks a runtime to survive. */
+  judgesSecondHost?: boolean
   /** With inputs of equal text, a break of that rule can look like a break of this one. */
   lookalike?: Rule
   /** For a rule that looks at each input's standing alone. The exhaustive search uses this. */
@@ -78,6 +80,9 @@ export interface Rule {
   checkItem?: ItemCheck
   judge(history: View): Finding
 }
+
+export const judged = (rule: Rule, history: View): Finding =>
+  history.secondHostAt === undefined || rule.judgesSecondHost ? rule.judge(history) : undefined
 
 function judgeStanding(sent: Sent, check: StandingCheck): Finding {
   let found: Finding

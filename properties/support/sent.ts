@@ -1,8 +1,10 @@
+import { isMessage } from '../../model/grants.ts'
 import type { Input, LogRecord, Receipt } from '../../model/vocabulary.ts'
 import { added, NONE } from './lists.ts'
 import { advance, type Mark, type Standing } from './standing.ts'
 
 export interface CallSeen {
+  id: string
   at: number
   sent: Sent
   /** The host that had last opened a session. */
@@ -55,6 +57,11 @@ export class Sent {
     this.input = input
     this.variants = added(variants, this)
     this.equalTexts = added(equalTexts, this)
+  }
+
+  /** Whether it is text for the model, and can be found in a request. */
+  get isTraceable(): boolean {
+    return isMessage(this.input) && !this.input.operator && this.input.text !== ''
   }
 
   get calledAt(): number {

@@ -37,6 +37,10 @@ export interface SessionSeen {
   committed: readonly At<LogRecord>[]
   requests: readonly Seen<EventOf<'request'>>[]
   effects: readonly Seen<EventOf<'effect'>>[]
+  /** To its own requests and to those of its sub-agents. */
+  replies: readonly At<EventOf<'reply'>>[]
+  results: readonly At<EventOf<'result'>>[]
+  approvals: readonly At<EventOf<'approval'>>[]
 }
 
 /** A history, indexed once for all rules. It knows what happened, and nothing of what should have. */
@@ -47,6 +51,7 @@ export class View {
   readonly sessions: Map<string, SessionSeen> = new Map()
   readonly appends: AppendSeen[] = []
   readonly requests: Seen<EventOf<'request'>>[] = []
+  readonly subAgentRequests: At<EventOf<'request'>>[] = []
   readonly sideRequests: At<EventOf<'side-request'>>[] = []
   readonly effects: Seen<EventOf<'effect'>>[] = []
   readonly reads: (At<EventOf<'read'>> & { committed: number })[] = []
@@ -55,6 +60,12 @@ export class View {
   readonly item: (At<ItemEvent> & { before: ItemStanding })[] = []
   /** Where one was injected. */
   readonly faults: number[] = []
+  /** Where a write failed, shown or traced. */
+  readonly failedWrites: number[] = []
+  /** Where the runtime stood still while a tool stalled. */
+  readonly stills: number[] = []
+  /** When a second process started beside a live one. */
+  secondHostAt: number | undefined
   /** When an input last killed its host. */
   poisonedAt = -1
   calmAt: number | undefined
@@ -102,6 +113,9 @@ export class View {
         committed: NONE,
         requests: NONE,
         effects: NONE,
+        replies: NONE,
+        results: NONE,
+        approvals: NONE,
       }
       this.sessions.set(id, session)
     }
@@ -113,7 +127,7 @@ export class View {
     if (type === 'append') this.#started(event, at)
     else if (type === 'commit') this.#committed(this.#appends.get(event.append), at)
     else if (type === 'ack') return
-    else if (type === 'reply') this.#replied(event)
+    else if (type === 'reply') this.#replied(event, at)
     else if (type === 'fail') this.#failed(this.#appends.get(event.append), at)
     else if (type === 'call') this.#called(event, at)
     else if (type === 'receipt' || type === 'error') this.#answered(event, at)
@@ -124,7 +138,8 @@ export class View {
   }
 
   #note(event: HistoryEvent, at: number): void {
-    if (event.type === 'request') this.#requested({ at, event, now: this.#now, found: NONE })
+    if (event.type === 'request' && event.agent !== undefined) this.subAgentRequests.push({ at, event })
+    else if (event.type === 'request') this.#requested({ at, event, now: this.#now, found: NONE })
     else if (event.type === 'effect') this.#effected({ at, event, now: this.#now, found: NONE })
     else if (event.type === 'read')
       this.reads.push({ at, event, committed: this.session(event.session).committed.length })
@@ -134,6 +149,13 @@ export class View {
     } else if (event.type === 'clock') this.#now = event.now
     else if (event.type === 'fault') this.faults.push(at)
     else if (event.type === 'restless') this.restless ??= { at, event }
+    else if (event.type === 'result')
+      this.session(event.session).results = added(this.session(event.session).results, { at, event })
+    else if (event.type === 'approval')
+      this.session(event.session).approvals = added(this.session(event.session).approvals, { at, event })
+    else if (event.type === 'write' && event.failed) this.failedWrites.push(at)
+    else if (event.type === 'still') this.stills.push(at)
+    else if (event.type === 'second-host') this.secondHostAt ??= at
     else if (event.type === 'side-request') this.#askedAside(event, at)
     else if (event.type === 'ended') this.#ended(event, at)
   }
@@ -167,9 +189,12 @@ export class View {
     }
   }
 
-  #replied({ session, reply, turn }: EventOf<'reply'>): void {
-    this.#scanner.noteReply(reply)
-    for (const { id } of reply.calls) this.session(session).turnOfCall.set(id, turn)
+  #replied(event: EventOf<'reply'>, at: number): void {
+    const session = this.session(event.session)
+    session.replies = added(session.replies, { at, event })
+    this.#scanner.noteReply(event.reply)
+    const turn = event.agent === undefined ? event.turn : session.turnOfCall.get(event.agent)
+    for (const { id } of event.reply.calls) session.turnOfCall.set(id, turn)
   }
 
   #opened(event: EventOf<'open'>, at: number): void {
@@ -218,7 +243,7 @@ export class View {
 
   #called({ call: id, input }: EventOf<'call'>, at: number): void {
     const sent = this.#sent(input)
-    const call = { at, sent, host: this.#host, receipt: undefined, answeredAt: undefined }
+    const call = { id, at, sent, host: this.#host, receipt: undefined, answeredAt: undefined }
     this.#calls.set(id, call)
     sent.calls = added(sent.calls, call)
     this.#waiting.push(sent)
@@ -311,6 +336,7 @@ export class View {
   }
 
   #failed(append: AppendSeen | undefined, at: number): void {
+    this.failedWrites.push(at)
     if (!append || append.committedAt !== undefined) return
     append.failedAt = at
     append.supersededAt = this.#supersededAt(append.event)

@@ -41,6 +41,8 @@ const correct = all.filter(({ id, breaks }) => !breaks && !SHOWN_BY[id] && id !=
 
 test.each(correct.map(({ id }) => id))('%s passes as an opaque process', async (id) => {
   const result = await check(await target(`${id}:opaque`), { out: scratch() })
-  expect(result.rules.filter(({ claimed, status }) => claimed && status !== 'held')).toEqual([])
+  expect(
+    result.rules.filter(({ claimed, status }) => claimed && status !== 'held' && status !== 'does-not-apply'),
+  ).toEqual([])
   expect(result).toMatchObject({ verdict: 'pass', writes: 'traced', unswept: 0, suite: { complete: true } })
 })

@@ -45,9 +45,18 @@ export function sendJson(response: ServerResponse, status: number, body: object)
   response.writeHead(status, { 'content-type': 'application/json' }).end(JSON.stringify(body))
 }
 
-/** Clients retry a status of 500 after seconds of back-off, and give up on 400 at once. */
-export const refuse = (response: ServerResponse, message: string, status = 400, code?: string): void =>
-  sendJson(response, status, { type: 'error', error: { type: 'invalid_request_error', message, code } })
+const ERROR_TYPES: Readonly<Record<number, string>> = {
+  429: 'rate_limit_error',
+  500: 'api_error',
+  529: 'overloaded_error',
+}
+
+/** A client that retries is told to do so at once, so that its back-off costs no time. */
+export function refuse(response: ServerResponse, message: string, status = 400, code?: string): void {
+  const type = ERROR_TYPES[status]
+  if (type) response.setHeader('retry-after-ms', 1).setHeader('retry-after', 0)
+  sendJson(response, status, { type: 'error', error: { type: type ?? 'invalid_request_error', message, code } })
+}
 
 const asEvent = (event: object | string): string =>
   typeof event === 'string'
@@ -57,7 +66,7 @@ const asEvent = (event: object | string): string =>
 export function sendReply(response: ServerResponse, { stream, whole, keep }: Exchange, reply: ModelReply): void {
   const { error, text } = reply
   if (error === undefined) keep?.(reply)
-  if (error !== undefined && !(stream && text)) refuse(response, error)
+  if (error !== undefined && !(stream && text)) refuse(response, error, reply.status, reply.code)
   else if (!stream) sendJson(response, 200, whole(reply))
   else {
     const { events, ending } = stream(reply)
