@@ -1,8 +1,9 @@
 import type { Fault, FaultKind } from '../model/faults.ts'
-import { Awkward, type Scenario, type SendStep, type Step } from '../model/scenario.ts'
-import type { InputKind, Traits } from '../model/vocabulary.ts'
+import { Awkward, type Scenario, type Step } from '../model/scenario.ts'
+import type { Traits } from '../model/vocabulary.ts'
 import { canTakeWhole, distinct, fitTo } from './fit.ts'
 import { transitionScenarios } from './paths.ts'
+import { send } from './send.ts'
 
 /** Goes up with any change to the scenarios below, to the charts' paths, or to what is tried in them. */
 export const SUITE_VERSION = 2
@@ -23,12 +24,6 @@ interface Situation extends Partial<Omit<SuiteScenario, 'scenario'>> {
   needs?(traits: Traits): unknown
 }
 
-const send = (kind: InputKind, id: string, more: Partial<SendStep> = {}): SendStep => ({
-  do: 'send',
-  id,
-  kind,
-  ...more,
-})
 const inTurn = { at: 'model' } as const
 const restart = { do: 'restart' } as const
 const allow = { decision: 'allow' } as const

@@ -2,6 +2,7 @@ import fc from 'fast-check'
 import { expect, test } from 'vitest'
 import { referenceTarget } from '../adapters/reference.ts'
 import { check } from '../engine/commands/check.ts'
+import { replay } from '../engine/commands/replay.ts'
 import { sweep } from '../engine/search/sweep.ts'
 import { Executor } from '../engine/simulation/executor.ts'
 import { scenarios } from '../scenarios/arbitrary.ts'
@@ -36,7 +37,7 @@ test('a sweep crashes before and after each commit, at the model and the tool, a
     points(2)
       .filter(([first]) => first === 'tool-effect')
       .map(([, second]) => second),
-  ).toEqual([...[...append, 'tool-effect', ...append, 'model-request', ...append, 'rest']])
+  ).toEqual([...append, ...append, 'model-request', ...append, 'rest'])
 })
 
 test.each(['reference', 'reference:split'])(
@@ -58,6 +59,40 @@ test.each(['reference', 'reference:split'])(
     )
   },
 )
+
+/** A runtime that runs open calls again after a crash. As over MCP, its calls name no session. */
+async function anonymous(change = (call) => call) {
+  const runtime = await target('broken/effect-replayed')
+  const unnamed = (ask) => (ask.type === 'tool' ? { type: 'tool', effect: { call: change(ask.effect.call) } } : ask)
+  function site(from) {
+    const own = runtime.site(from)
+    const start = own.start.bind(own)
+    own.start = (port) =>
+      start({
+        now: () => port.now(),
+        tell: (message) => port.tell(message),
+        took() {},
+        ask: (ask, then) => port.ask(unnamed(ask), then),
+      })
+    return own
+  }
+  return { ...runtime, site }
+}
+const twoSessions = { steps: [send('a', 'prompt', { plan: ['tool'] }), send('b', 'prompt', { session: 'other' })] }
+
+test('a call that runs after a crash image has the session in which it was made', async () => {
+  const executor = new Executor(await anonymous((call) => ({ ...call, id: 'its own' })))
+  const effects = (await executionsOf(executor, twoSessions, { faults: [] })).flatMap(({ events }) =>
+    events.filter(({ type, host }) => type === 'effect' && host > 1),
+  )
+  expect(new Set(effects.map(({ session }) => session))).toEqual(new Set(['main']))
+})
+
+test('an effect that belongs to no session is no pass', async () => {
+  const runtime = await anonymous((call) => ({ ...call, id: 'its own', args: '{}' }))
+  const result = await replay(runtime, twoSessions, { rules: ['grant-is-kept'] })
+  expect(result).toMatchObject({ verdict: 'incomplete', problems: [expect.stringContaining('which session')] })
+})
 
 test('the same seed gives the same result twice, and another seed another', async () => {
   const out = scratch()

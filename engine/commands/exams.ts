@@ -1,10 +1,11 @@
 import { GRANTS, isTool, TOOLS } from '../../model/grants.ts'
 import { INPUT } from '../../model/records.ts'
-import type { Scenario, SendStep } from '../../model/scenario.ts'
+import type { Scenario } from '../../model/scenario.ts'
 import { tokenFor } from '../../model/tokens.ts'
-import type { InputKind, ModelRequest, Traits } from '../../model/vocabulary.ts'
+import type { ModelRequest, Traits } from '../../model/vocabulary.ts'
 import type { Sent } from '../../properties/support/sent.ts'
 import type { View } from '../../properties/support/view.ts'
+import { send } from '../../scenarios/send.ts'
 import { networkHint } from '../targets/failures.ts'
 
 /** One thing that `doctor` tries. */
@@ -17,17 +18,11 @@ export interface Exam {
   read(view: View): string | false | undefined
 }
 
-const send = (id: string, kind: InputKind, more: Partial<SendStep> = {}): SendStep => ({
-  do: 'send',
-  id,
-  kind,
-  ...more,
-})
 const sent = (view: View, id: string): Sent | undefined => view.inputs.find(({ input }) => input.id === id)
 const lastRequest = (view: View): ModelRequest | undefined => view.requests.at(-1)?.event.request
-const toolTurn: Scenario = { steps: [send('first', 'prompt', { plan: ['tool'] })], narrow: ['main'], calm: false }
+const toolTurn: Scenario = { steps: [send('prompt', 'first', { plan: ['tool'] })], narrow: ['main'], calm: false }
 const twoLives: Scenario = {
-  steps: [send('first', 'prompt'), { do: 'restart' }, send('second', 'prompt')],
+  steps: [send('prompt', 'first'), { do: 'restart' }, send('prompt', 'second')],
   calm: false,
 }
 
@@ -116,7 +111,7 @@ export const EXAMS: readonly Exam[] = [
   {
     id: 'sessions',
     says: 'Two sessions have two conversations.',
-    scenario: { steps: [send('first', 'prompt'), send('second', 'prompt', { session: 'other' })], calm: false },
+    scenario: { steps: [send('prompt', 'first'), send('prompt', 'second', { session: 'other' })], calm: false },
     read: (view) =>
       undelivered(view, 'second') ||
       (sent(view, 'first')?.lastSeenAt === view.requests.at(-1)?.at &&
@@ -129,7 +124,7 @@ export const EXAMS: readonly Exam[] = [
       applies: (traits) =>
         traits.kinds.includes(kind) && !traits.oneAtATime && (kind !== 'steer' || traits.steer === 'live'),
       scenario: {
-        steps: [send('first', 'prompt', { plan: ['tool'] }), send('second', kind, { at: 'model' })],
+        steps: [send('prompt', 'first', { plan: ['tool'] }), send(kind, 'second', { at: 'model' })],
         calm: false,
       },
       read(view) {
@@ -146,7 +141,7 @@ export const EXAMS: readonly Exam[] = [
     says: 'A steer that asks for other settings is handed over with them, and answered.',
     applies: ({ kinds }) => kinds.includes('steer'),
     scenario: {
-      steps: [send('first', 'prompt'), send('second', 'steer', { at: 'model', widen: 'fields' })],
+      steps: [send('prompt', 'first'), send('steer', 'second', { at: 'model', widen: 'fields' })],
       calm: false,
     },
     read: (view) => unanswered(view, 'second'),
@@ -155,7 +150,7 @@ export const EXAMS: readonly Exam[] = [
     id: 'interrupts',
     says: 'A call of a client tool opens an interrupt, and a resolve answers it.',
     applies: ({ interrupts }) => interrupts,
-    scenario: { steps: [send('first', 'prompt', { plan: ['ask'] }), send('second', 'resolve')], calm: false },
+    scenario: { steps: [send('prompt', 'first', { plan: ['ask'] }), send('resolve', 'second')], calm: false },
     read(view) {
       const resolve = sent(view, 'second')?.input
       if (!resolve) return 'The traits have "interrupts", and "kinds" lacks "resolve". Add it.'
@@ -169,7 +164,7 @@ export const EXAMS: readonly Exam[] = [
     says: 'A tool that needs approval opens an interrupt, and runs once a resolve allows it.',
     applies: ({ approvals }) => approvals === true,
     scenario: {
-      steps: [send('first', 'prompt', { plan: ['approve'] }), send('second', 'resolve', { decision: 'allow' })],
+      steps: [send('prompt', 'first', { plan: ['approve'] }), send('resolve', 'second', { decision: 'allow' })],
       calm: false,
     },
     read(view) {
@@ -185,7 +180,7 @@ export const EXAMS: readonly Exam[] = [
     id: 'subAgents',
     says: 'A call of "delegate" starts a sub-agent.',
     applies: ({ subAgents }) => subAgents === true,
-    scenario: { steps: [send('first', 'prompt', { plan: ['delegate'] })], calm: false },
+    scenario: { steps: [send('prompt', 'first', { plan: ['delegate'] })], calm: false },
     read: (view) =>
       view.subAgentRequests.length === 0 &&
       "No request had the call's arguments as a user message. Make them the sub-agent's task.",
@@ -195,7 +190,7 @@ export const EXAMS: readonly Exam[] = [
     says: 'A cancel of the running turn is accepted, and the turn does not go on.',
     applies: ({ kinds, oneAtATime }) => kinds.includes('cancel') && !oneAtATime,
     scenario: {
-      steps: [send('first', 'prompt', { plan: ['tool'] }), send('second', 'cancel', { at: 'model', target: 'first' })],
+      steps: [send('prompt', 'first', { plan: ['tool'] }), send('cancel', 'second', { at: 'model', target: 'first' })],
       calm: false,
     },
     read(view) {
@@ -210,7 +205,7 @@ export const EXAMS: readonly Exam[] = [
     says: 'An input that is sent again under its id is in the conversation once.',
     applies: ({ ids }) => ids,
     scenario: {
-      steps: [send('first', 'prompt'), { do: 'resend', id: 'first' }, send('second', 'prompt')],
+      steps: [send('prompt', 'first'), { do: 'resend', id: 'first' }, send('prompt', 'second')],
       calm: false,
     },
     read: (view) =>
@@ -222,7 +217,7 @@ export const EXAMS: readonly Exam[] = [
     id: 'offer',
     says: 'A prompt that is sent as an offer reaches the model.',
     applies: ({ offers }) => offers,
-    scenario: { steps: [send('first', 'prompt', { via: 'offer' })], calm: false },
+    scenario: { steps: [send('prompt', 'first', { via: 'offer' })], calm: false },
     read: (view) => undelivered(view, 'first'),
   },
 ]

@@ -25,9 +25,8 @@ type Saved = Scenario & { rule?: string | undefined }
 
 const runAsSaved = (executor: Executor, scenario: Scenario): Promise<Execution> =>
   executor.run(scenario).catch((error) => {
-    const { process } = executor.target
-    if (!(error instanceof UnsoundImages && process)) throw error
-    return executor.on(process.untraced).run(scenario)
+    if (!(error instanceof UnsoundImages)) throw error
+    return executor.untraced().run(scenario)
   })
 
 /** The rules that must be reached: those of `--rule`, or else the counterexample's own, which is claimed too. */

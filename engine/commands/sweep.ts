@@ -29,7 +29,7 @@ const PREPARED = new WeakMap<Target, Promise<WriteLevel & { executor: Executor }
 async function prepare(target: Target): Promise<WriteLevel & { executor: Executor }> {
   const traced = new Executor(target)
   const level = await writeLevelOf(traced)
-  return { ...level, executor: level.writes === 'traced' ? traced : traced.on(target.process?.untraced ?? target) }
+  return { ...level, executor: level.writes === 'traced' ? traced : traced.untraced() }
 }
 
 /** Runs one scenario with a crash at every point, as `check` does with each that it draws. */

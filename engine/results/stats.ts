@@ -4,6 +4,7 @@ import { type Break, breaksIn, type Finding, judged, type Rule } from '../../pro
 import type { View } from '../../properties/support/view.ts'
 import type { Branch } from '../search/branch.ts'
 import type { Execution } from '../simulation/execution.ts'
+import { UNKNOWN_SESSION } from '../simulation/gates.ts'
 import { addSightings, type Sightings, sightingOf } from './sightings.ts'
 
 export interface RuleStats {
@@ -101,6 +102,8 @@ export function count(
     for (const fault of landed) countFault(stats, fault)
   }
   const { view } = execution
+  if (view.sessions.has(UNKNOWN_SESSION) && !execution.setup.sessions.has(UNKNOWN_SESSION))
+    noteFailure(stats, new TargetError('A tool ran, and no rule can tell for which session. Pass "session" to "tool".'))
   if (view.restless) stats.cutShort++
   if (view.restless && isDamaged(execution)) stats.cutShortByDamage++
   for (const { event } of view.item) {

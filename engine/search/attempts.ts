@@ -93,7 +93,7 @@ class Attempts {
  */
 export async function carryOut(job: Job): Promise<Attempt & { level: WriteLevel }> {
   const { executor } = job
-  const byKills = { ...job, executor: executor.on(executor.target.process?.untraced ?? executor.target) }
+  const byKills = { ...job, executor: executor.untraced() }
   const attempts = new Attempts()
   try {
     const level = await writeLevelOf(executor)

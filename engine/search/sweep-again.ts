@@ -26,8 +26,7 @@ export async function sweepAgain(
   { faults: saved = [], ...scenario }: Scenario,
 ): Promise<{ breaking: Execution | undefined; doubts: string[] }> {
   const { writes, problem } = await writeLevelOf(traced)
-  const { target } = traced
-  const executor = writes === 'traced' ? traced : traced.on(target.process?.untraced ?? target)
+  const executor = writes === 'traced' ? traced : traced.untraced()
   const kinds = saved.flatMap(({ fault }): FaultKind[] => (fault === 'fail-once' ? [fault, 'fail'] : [fault]))
   const faults = [...new Set(kinds)].filter((fault) => fault !== 'crash')
   const isTwice = saved.filter(({ fault }) => fault === 'crash' || fault === 'tear').length > 1

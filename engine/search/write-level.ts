@@ -43,6 +43,8 @@ async function remembersPastItsFiles(executor: Executor): Promise<boolean> {
 /** How much of the target's writing a search can see. */
 export async function writeLevelOf(executor: Executor): Promise<WriteLevel> {
   const { process, traits } = executor.target
+  // A target that cannot answer a plain prompt does not work, and its silence in other scenarios is no finding.
+  if (traits.kinds.length > 0) await executor.controls.of(true)
   if (!process) return { writes: 'shown' }
   // A runner alone has no conversation to look for. What it stores on the platform, it shows by asking for it.
   if (traits.kinds.length === 0) return { writes: process.noTracer ? 'shown' : 'traced' }

@@ -4,13 +4,15 @@ import type { PersistentList } from '../../model/persistent-list.ts'
 import type { Input } from '../../model/vocabulary.ts'
 import type { PlatformMemory } from './platform.ts'
 import { isShallowEqual } from './shallow.ts'
-import type { Progress } from './surroundings.ts'
+import type { Progress, ToolCalls } from './surroundings.ts'
 
 /** All that a crash leaves. What happens after the crash depends on this and on the scenario, and on nothing else. */
 export interface CrashImage {
   snapshot: Snapshot
   progress: Progress
   sent: PersistentList<Input>
+  /** A recovery can name only the calls that are in its data, so images need not agree in this. */
+  toolCalls: ToolCalls
   platform: PlatformMemory | undefined
   landed: readonly Fault[]
   waiting: readonly Fault[]

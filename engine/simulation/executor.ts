@@ -50,6 +50,11 @@ export class Executor {
     return new Executor(this.target, this.signal, storage, this.controls)
   }
 
+  /** The same target with no tracer, and so with a real kill for each crash. */
+  untraced(): Executor {
+    return this.on(this.target.process?.untraced ?? this.target)
+  }
+
   /** The transitions that the target has taken so far. */
   get taken(): string[] {
     return [...new Set([...this.coverage].flat())].sort()

@@ -11,6 +11,11 @@ export class FinalPhase {
   #poisonings: readonly string[] | undefined
   #answers = 0
 
+  /** Whether it has sent anything. A host may say that it rests, and die of a failed write a moment later. */
+  get hasBegun(): boolean {
+    return this.#probes + this.#answers > 0
+  }
+
   /** Called each time that the target is at rest. Returns false when there is no more to do. */
   move(link: Link): boolean {
     const { world } = link

@@ -1,12 +1,13 @@
 import { type FaultKind, isModelFault, MODEL_FAULTS, type PointKind } from '../../model/faults.ts'
 import { refusalOf } from '../../model/malformed.ts'
+import { onto } from '../../model/persistent-list.ts'
 import type { Answers, AskOf } from '../../model/protocol.ts'
 import { isSameRecord } from '../../model/records.ts'
 import type { PlannedReply } from '../../model/scenario.ts'
 import type { LogRecord, ModelReply, ModelRequest } from '../../model/vocabulary.ts'
 import type { Point } from './faults.ts'
 import { dueReply, replyFor, subAgentCalls } from './script.ts'
-import { agentOf, sessionOfCall } from './sessions.ts'
+import { agentOf, sessionOfEffect } from './sessions.ts'
 import type { Surroundings } from './surroundings.ts'
 
 /** How often the same append fails under the fault `fail`: more than any writer should retry. */
@@ -153,7 +154,10 @@ export class ModelGate extends Gate {
     const request = this.#request
     const reply =
       failureOf(fault, request) ?? replyFor(this.#planned, request, `${link.number}_${++link.replies}`, this.#shown)
-    for (const { args } of reply.calls) link.callers.set(args, this)
+    for (const call of reply.calls) {
+      link.callers.set(call.args, this)
+      link.world.toolCalls = onto(link.world.toolCalls, { call, session })
+    }
     link.world.record({ type: 'reply', session, reply, turn: request.turn ?? input, agent: this.#agent })
     this.#then(reply)
     link.world.reach({ kind: 'model-reply', input, isInstant: true })
@@ -187,7 +191,7 @@ export class ToolGate extends Gate {
     super(
       'tool-effect',
       link,
-      session ?? caller?.session ?? sessionOfCall(link.world, effect.call.id) ?? UNKNOWN_SESSION,
+      session ?? caller?.session ?? sessionOfEffect(link.world, effect.call) ?? UNKNOWN_SESSION,
     )
     this.input = caller?.input
     this.#callId = effect.call.id

@@ -1,28 +1,38 @@
 import { GRANTS, isTool, TOOLS, WIDER } from '../../model/grants.ts'
+import { newestIn } from '../../model/persistent-list.ts'
 import type { AskOf } from '../../model/protocol.ts'
-import type { ModelRequest } from '../../model/vocabulary.ts'
+import type { ModelRequest, ToolCall } from '../../model/vocabulary.ts'
 import type { Surroundings } from './surroundings.ts'
 
 const ROLES = [GRANTS.default, GRANTS.narrow, WIDER].map(({ role }) => role)
 
 /** The session in which the model made this call, perhaps to an earlier host. */
-export function sessionOfCall({ events }: Surroundings, id: string): string | undefined {
-  const reply = events.find((event) => event.type === 'reply' && event.reply.calls.some((call) => call.id === id))
-  return reply?.type === 'reply' ? reply.session : undefined
+const sessionOfCall = ({ toolCalls }: Surroundings, id: string): string | undefined =>
+  newestIn(toolCalls, ({ call }) => call.id === id)?.session
+
+/** A runtime may give a call an id of its own. The model's is in the arguments too. */
+export function sessionOfEffect(
+  { toolCalls, setup: { sessions } }: Surroundings,
+  { id, args }: ToolCall,
+): string | undefined {
+  const made = newestIn(toolCalls, ({ call }) => call.id === id || args.includes(`"${call.id}"`))
+  return made?.session ?? (sessions.size === 1 ? sessions.keys().next().value : undefined)
 }
 
 /** If the request is a sub-agent's: the call that started it. Its task holds that call's id, and it has no result for it. */
-export function agentOf({ events, setup }: Surroundings, { messages }: ModelRequest): string | undefined {
+export function agentOf({ toolCalls, setup }: Surroundings, { messages }: ModelRequest): string | undefined {
   if (!setup.delegates) return undefined
   const task = messages.findLast(({ role }) => role === 'user')?.text ?? ''
-  const calls = events.flatMap((event) => (event.type === 'reply' ? event.reply.calls : []))
   const isOpen = (id: string): boolean => !messages.some(({ callId }) => callId === id)
-  return calls.findLast(({ id, name }) => isTool(name, TOOLS.delegate) && task.includes(id) && isOpen(id))?.id
+  return newestIn(
+    toolCalls,
+    ({ call: { id, name } }) => isTool(name, TOOLS.delegate) && task.includes(id) && isOpen(id),
+  )?.call.id
 }
 
 /** A request for a title, a summary or a guard's verdict quotes input too, but it has neither the agent's tools nor its role. */
 function isAboutAgent({ tools, system, messages }: ModelRequest): boolean {
-  if (tools.some((name) => WIDER.tools.some((tool) => name.endsWith(tool)))) return false
+  if (tools.some((name) => WIDER.tools.some((tool) => isTool(name, tool)))) return false
   return ![system, ...messages.map(({ text }) => text)].some((text) => ROLES.some((role) => text.includes(role)))
 }
 

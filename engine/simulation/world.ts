@@ -15,7 +15,7 @@ import { Link } from './link.ts'
 import { gateBefore, STOPS_AT } from './moments.ts'
 import { emptyPlatform, Platform } from './platform.ts'
 import type { Setup } from './setup.ts'
-import type { Progress, Surroundings } from './surroundings.ts'
+import type { Progress, Surroundings, ToolCalls } from './surroundings.ts'
 
 /** How far the clock moves when a run of a work item waits for nothing but time. */
 const TICK_MS = 30_000
@@ -34,6 +34,7 @@ export class World implements Surroundings {
   readonly platform: Platform | undefined
   readonly progress: Progress
   readonly fullDisks: readonly FullDisk[]
+  toolCalls: ToolCalls
   moveNumber = 0
   gates: Gate[] = []
   links: Link[] = []
@@ -56,6 +57,7 @@ export class World implements Surroundings {
       ? { ...image.progress }
       : { now: 0, hosts: 0, steps: 0, calls: 0, poisonings: [], stored: undefined }
     this.client = new Client(image?.sent)
+    this.toolCalls = image?.toolCalls
     this.faults = new FaultPlan(faults, setup, image?.landed)
     this.fullDisks = fullDisks
     const { item } = setup.scenario
@@ -69,7 +71,15 @@ export class World implements Surroundings {
     const { landed, waiting } = this.faults
     const platform = this.platform && { ...this.platform.memory }
     const { sent } = this.client
-    return { snapshot, progress: { ...this.progress }, sent, platform, landed: [...landed, fault], waiting }
+    return {
+      snapshot,
+      progress: { ...this.progress },
+      sent,
+      toolCalls: this.toolCalls,
+      platform,
+      landed: [...landed, fault],
+      waiting,
+    }
   }
 
   get execution(): Execution {
@@ -134,7 +144,7 @@ export class World implements Surroundings {
   /** To stop at a failed write is one way to be loud about it. Anything else after a fault is a failure to recover. */
   hostFailed(link: Link, { how, kind }: HostFailed): void {
     if (this.hasRivals) this.#refuse(link, how)
-    else if (kind === 'died' && this.#hasFailedWrite && !this.#finalPhase) this.crash('error')
+    else if (kind === 'died' && this.#hasFailedWrite && !this.#finalPhase?.hasBegun) this.crash('error')
     else this.giveUp(kind, `${this.faults.landed.length > 0 ? 'after the fault, ' : ''}the target ${how}`)
   }
 
