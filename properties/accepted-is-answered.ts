@@ -20,10 +20,13 @@ const lastAnswerAt = ({ replies }: SessionSeen, dueAt: number): number =>
     ({ at, event: { reply, agent } }) => at < dueAt && !agent && !reply.error && reply.calls.length === 0,
   )?.at ?? -1
 
-/** Each request that held it failed, and the runtime went on without it. */
+/** The runtime went on without it, and no request that held it had succeeded. Requests overlap, so replies are not paired. */
 function wasLeftOut({ requests, replies }: SessionSeen, sent: Sent, dueAt: number): boolean {
-  const holding = requests.filter(({ at, found }) => at < dueAt && found.some((each) => each.sent === sent))
-  return holding.every(({ at }) => replies.find((reply) => reply.at > at)?.event.reply.error)
+  const last = requests.findLast(({ at, found }) => at < dueAt && found.some((each) => each.sent === sent))
+  const next = last && requests.find(({ at, event }) => at > last.at && at < dueAt && event.host >= last.event.host)
+  if (!next) return false
+  const between = replies.filter(({ at }) => at > (sent.firstSeen?.at ?? 0) && at < next.at)
+  return between.some(({ at }) => at > last.at) && between.every(({ event }) => event.reply.error)
 }
 
 function judgeInput(history: View, sent: Sent, dueAt: number): Finding {

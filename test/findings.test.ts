@@ -66,7 +66,7 @@ describe('a verdict', () => {
     ['check', LOST, 1, 'held', 'pass'],
     ['check', ONCE, 0, 'held', 'pass'],
     ['replay', LOST, 0, 'held', 'pass'],
-    ['check', 'one-writer', 1, 'unobservable', 'incomplete'],
+    ['check', 'follows-the-model', 1, 'unobservable', 'incomplete'],
   ])('in %s, %s with %i crashes is %s', (command, id, reachedWithCrash, status, verdict) => {
     const stats = { ...emptyStats(), rules: { [id]: { reached: 1, reachedWithCrash, findings: {} } } }
     const subject = { id: 't', crashes: 'sigkill', traits: { shows: ['client', 'model'] } }

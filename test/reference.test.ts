@@ -51,11 +51,15 @@ const DONE = 'accepted applied completed'
 const WAITS = 'accepted applied interrupted'
 
 const CASES = [
-  ['tools run side by side', [prompt('two-tools')], { p: DONE, last: 'p - ok ok', ran: 'lookup lookup', asked: 2 }],
+  [
+    'tools run side by side',
+    [prompt('two-tools')],
+    { p: DONE, last: 'p - ok: call_1_1_0 ok: call_1_1_1', ran: 'lookup lookup', asked: 2 },
+  ],
   [
     'a tool that is not granted has no effect',
     [prompt('forbidden')],
-    { last: 'p - error: the tool deploy is not allowed', ran: '' },
+    { last: 'p - error: the tool is not allowed', ran: '' },
   ],
   [
     'a steer joins, and passes a follow-up',
@@ -107,7 +111,7 @@ const CASES = [
   [
     'the model goes on when all interrupts are resolved',
     [prompt('two-asks'), send('a', 'resolve'), restart(), send('b', 'resolve')],
-    { p: WAITS, a: WAITS, b: DONE, last: 'p - ok a b', asked: 2 },
+    { p: WAITS, a: WAITS, b: DONE, last: 'p - ok: call_1_1_1 a b', asked: 2 },
   ],
   [
     'a question takes an answer, and a client tool none',
@@ -229,7 +233,7 @@ test.each(
     { faults: [], isFewestFirst: true },
     (played, branch) => branch.added.length > 1 || count(stats, RULES, played, branch).length > 0,
   )
-  expect(Object.values(stats.rules).flatMap(({ first }) => first ?? [])).toEqual([])
+  expect(Object.values(stats.rules).flatMap(({ findings }) => Object.keys(findings))).toEqual([])
   expect(stats.crashPoints).toBeGreaterThan(3)
 })
 
@@ -309,6 +313,13 @@ test.each([
 })
 
 test.each([
+  [
+    'the failure of a stale request is not taken for that of its successor',
+    {
+      steps: [prompt(), at('model', 'f', 'followUp'), at('model', 'q', 'prompt')],
+      faults: [fail('before-commit', { input: 'f' }), fail('model-request', { input: 'p' })],
+    },
+  ],
   [
     'a resolve of two calls is not taken for its refused copy',
     {
