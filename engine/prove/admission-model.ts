@@ -27,6 +27,9 @@ export type AdmissionCharts = Provable['charts']
 export const [COMMIT, ACK, REPLY, MODEL_ERROR, FAIL, CRASH, SEND] = [0, 1, 2, 3, 4, 5, 6] as const
 
 const NOBODY = -1
+const INPUT_EVENT_OF = { admit: 'ADMIT', steer: 'STEER', reject: 'REJECT', apply: 'APPLY' } as const
+/** The states of an input that the model asks about, as bits. To look up a name each time would take a tenth of the search. */
+const IS = { absent: 1, admitted: 2, steered: 4, recovered: 8, running: 16, joined: 32, rejected: 64 } as const
 /** What recovery folds for an input, by its last committed record. */
 const FOLDS: readonly (readonly InputEvent[])[] = [
   [],
@@ -61,6 +64,7 @@ export class AdmissionModel {
   /** Whether the step that is being made has logged a record, or waits for the writer. */
   #hasLogged = false
   #hasWaiter = false
+  readonly #bitsOfState: number[] = []
   readonly #answers: [input: number, mark: Mark][] = []
 
   constructor(charts: AdmissionCharts, inputs: number) {
@@ -122,7 +126,7 @@ export class AdmissionModel {
     let first = NOBODY
     for (let input = 0; input < this.inputs; input++) {
       if (this.of(input, S.RANK) === 0 || (isSteer && S.KINDS[this.of(input, S.KIND) - 1] !== 'steer')) continue
-      const isQueued = this.#is(input, 'admitted') || this.#is(input, 'steered') || this.#is(input, 'recovered')
+      const isQueued = this.#is(input, IS.admitted | IS.steered | IS.recovered)
       if (isQueued && (first === NOBODY || this.of(input, S.RANK) < this.of(first, S.RANK))) first = input
     }
     return first
@@ -140,8 +144,13 @@ export class AdmissionModel {
     this.state[0] = put(this.state[0] as number, field, value)
   }
 
-  #is(input: number, name: string): boolean {
-    return this.#charts.inputChart.stateAt(this.of(input, S.INPUT_STATE)).is(name)
+  #is(input: number, bits: number): boolean {
+    const index = this.of(input, S.INPUT_STATE)
+    this.#bitsOfState[index] ??= Object.entries(IS).reduce(
+      (all, [name, bit]) => (this.#charts.inputChart.stateAt(index).is(name) ? all | bit : all),
+      0,
+    )
+    return (this.#bitsOfState[index] & bits) !== 0
   }
 
   #isFirst(input: number, item: number): boolean {
@@ -168,9 +177,8 @@ export class AdmissionModel {
   }
 
   #hasRecords(): boolean {
-    for (let input = 0; input < this.inputs; input++) {
-      for (let record = 0; record <= S.SETTLED_RECORD; record++) if (this.#isFirst(input, record)) return true
-    }
+    for (let input = 0; input < this.inputs; input++)
+      if (S.hasFirstRecord(this.state[2 + 2 * input] as number)) return true
     return false
   }
 
@@ -197,6 +205,7 @@ export class AdmissionModel {
   #commit(): void {
     this.#setSession(S.IS_COMMITTED, 1)
     for (let input = 0; input < this.inputs; input++) {
+      if (!S.hasFirstRecord(this.state[2 + 2 * input] as number)) continue
       const isRejected = this.#isFirst(input, S.REJECTED_RECORD)
       for (let record = 0; record <= S.SETTLED_RECORD; record++) {
         if (!this.#isFirst(input, record)) continue
@@ -219,8 +228,10 @@ export class AdmissionModel {
 
   /** Takes the first append off the queue, and wakes what waited for it. */
   #acknowledge(): void {
-    const [ends, asks] = [this.#session(S.END_PLACE) === 1, this.#session(S.ASK_PLACE) === 1]
-    let [logged, durable] = [NOBODY, NOBODY]
+    const ends = this.#session(S.END_PLACE) === 1
+    const asks = this.#session(S.ASK_PLACE) === 1
+    let logged = NOBODY
+    let durable = NOBODY
     for (let input = 0; input < this.inputs; input++) {
       if (this.#isFirst(input, S.AWAITS_LOGGED)) logged = input
       if (this.#isFirst(input, S.AWAITS_DURABLE)) durable = input
@@ -292,7 +303,7 @@ export class AdmissionModel {
     else if (action === 'ignoreWriteFailure') this.#set(input, S.IGNORES_FAILURE, 1)
     else if (action === 'answerError') this.#answers.push([input, 'told-error'])
     else if (action === 'answer' || action === 'answerDuplicate') {
-      this.#answers.push([input, this.#is(input, 'rejected') ? 'told-rejected' : 'told-accepted'])
+      this.#answers.push([input, this.#is(input, IS.rejected) ? 'told-rejected' : 'told-accepted'])
     }
     // The other actions are about a second call while the first waits, which is outside the bounds.
   }
@@ -313,14 +324,14 @@ export class AdmissionModel {
     for (const { type } of this.#fold(event)) this.#do(type, input)
   }
 
-  #sendEach(name: string, event: InputEvent): void {
-    for (let input = 0; input < this.inputs; input++) if (this.#is(input, name)) this.#sendInput(input, event)
+  #sendEach(bits: number, event: InputEvent): void {
+    for (let input = 0; input < this.inputs; input++) if (this.#is(input, bits)) this.#sendInput(input, event)
   }
 
   #do(action: SessionAction, input: number): void {
     switch (action) {
       case 'receive':
-        this.#sendInput(input, this.#is(input, 'absent') ? 'ARRIVE' : 'RESEND')
+        this.#sendInput(input, this.#is(input, IS.absent) ? 'ARRIVE' : 'RESEND')
         break
       case 'route':
         this.#send(EVENT_OF_KIND[this.#kindOf(input)], input)
@@ -329,7 +340,7 @@ export class AdmissionModel {
       case 'steer':
       case 'reject':
       case 'apply':
-        this.#sendInput(input, action.toUpperCase() as InputEvent)
+        this.#sendInput(input, INPUT_EVENT_OF[action])
         break
       case 'startNext': {
         const steer = this.firstQueued(true)
@@ -338,7 +349,7 @@ export class AdmissionModel {
         break
       }
       case 'retry':
-        this.#sendEach('running', 'APPLY')
+        this.#sendEach(IS.running, 'APPLY')
         break
       case 'step':
         this.#send('STEP', NOBODY)
@@ -349,7 +360,7 @@ export class AdmissionModel {
         break
       case 'askModel':
       case 'endTurn':
-        if (action === 'endTurn') for (const name of ['joined', 'running']) this.#sendEach(name, 'SETTLE')
+        if (action === 'endTurn') this.#sendEach(IS.joined | IS.running, 'SETTLE')
         this.#setSession(action === 'endTurn' ? S.END_PLACE : S.ASK_PLACE, this.#staged)
         this.#hasWaiter = true
         break
@@ -365,7 +376,7 @@ export class AdmissionModel {
       case 'foldLog':
         for (let other = 0; other < this.inputs; other++) {
           for (const event of FOLDS[this.of(other, S.LAST_RECORD)] ?? []) this.#foldInput(other, event)
-          if (this.#is(other, 'running')) this.#fold('START')
+          if (this.#is(other, IS.running)) this.#fold('START')
         }
         break
       default:

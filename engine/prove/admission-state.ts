@@ -47,6 +47,10 @@ export const [
 ] = [0, 1, 2, 3, 4, 5, 6] as const
 export const placeOf = (word: number, item: number): number => (word >>> (item * 4)) & 15
 
+/** Whether one of the five records has the place 1. */
+export const hasFirstRecord = (places: number): boolean =>
+  (places & ~((places >>> 1) | (places >>> 2) | (places >>> 3)) & 0x11111) !== 0
+
 /** Takes one off each place that is not 0. */
 export const moveUp = (places: number): number =>
   places - ((places | (places >>> 1) | (places >>> 2) | (places >>> 3)) & 0x1111111)

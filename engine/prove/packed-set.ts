@@ -2,8 +2,8 @@
 export class PackedSet {
   readonly #width: number
   #rows: Int32Array
-  /** Open addressing: a row's number plus one, or 0. */
-  #slots = new Int32Array(4096)
+  /** Open addressing, in pairs: a row's number plus one, or 0; and its hash, which spares most reads of other rows. */
+  #slots = new Int32Array(2 * 4096)
   size = 0
 
   constructor(width: number) {
@@ -20,8 +20,10 @@ export class PackedSet {
     const width = this.#width
     const rows = this.#rows
     const slots = this.#slots
-    let slot = this.#hash(row, 0) & (slots.length - 1)
-    for (; slots[slot] !== 0; slot = (slot + 1) & (slots.length - 1)) {
+    const hash = this.#hash(row)
+    let slot = (hash << 1) & (slots.length - 1)
+    for (; slots[slot] !== 0; slot = (slot + 2) & (slots.length - 1)) {
+      if (slots[slot + 1] !== hash) continue
       const index = (slots[slot] as number) - 1
       let word = 0
       while (word < width && rows[index * width + word] === row[word]) word++
@@ -29,14 +31,15 @@ export class PackedSet {
     }
     for (let word = 0; word < width; word++) rows[this.size * width + word] = row[word] as number
     slots[slot] = ++this.size
-    if (this.size * 2 >= slots.length) this.#grow()
+    slots[slot + 1] = hash
+    if (this.size * 4 >= slots.length) this.#grow()
     return this.size - 1
   }
 
-  #hash(words: Int32Array, from: number): number {
+  #hash(row: Int32Array): number {
     let hash = 0
     for (let word = 0; word < this.#width; word++) {
-      hash = Math.imul(hash ^ (words[from + word] as number), 0x9e3779b1)
+      hash = Math.imul(hash ^ (row[word] as number), 0x9e3779b1)
       hash ^= hash >>> 15
     }
     return hash
@@ -46,11 +49,14 @@ export class PackedSet {
     const rows = new Int32Array(this.#rows.length * 2)
     rows.set(this.#rows)
     this.#rows = rows
-    const slots = new Int32Array(this.#slots.length * 2)
-    for (let index = 0; index < this.size; index++) {
-      let slot = this.#hash(rows, index * this.#width) & (slots.length - 1)
-      while (slots[slot] !== 0) slot = (slot + 1) & (slots.length - 1)
-      slots[slot] = index + 1
+    const old = this.#slots
+    const slots = new Int32Array(old.length * 2)
+    for (let from = 0; from < old.length; from += 2) {
+      if (old[from] === 0) continue
+      let slot = ((old[from + 1] as number) << 1) & (slots.length - 1)
+      while (slots[slot] !== 0) slot = (slot + 2) & (slots.length - 1)
+      slots[slot] = old[from] as number
+      slots[slot + 1] = old[from + 1] as number
     }
     this.#slots = slots
   }
