@@ -4,10 +4,18 @@ import split from 'split2'
 
 export type Program = ChildProcessByStdio<Writable, Readable, null>
 
+/** The arguments for `sh`. A write past the limit that stands for a full disk must be an error, and by default it is a fatal signal. */
+export const ignoringFullDisk = (file: string, args: string[]): string[] => [
+  '-c',
+  'trap "" XFSZ; exec "$@"',
+  'sh',
+  file,
+  ...args,
+]
+
 /** Starts a runtime's program in the adapter's process group, so that a crash takes both. If it ends, so does the adapter. */
 export function spawnRuntime(file: string, args: string[], env: Record<string, string> = {}): Program {
-  // A write past the limit that stands for a full disk must be an error, and by default it is a fatal signal.
-  const program = spawn('sh', ['-c', 'trap "" XFSZ; exec "$@"', 'sh', file, ...args], {
+  const program = spawn('sh', ignoringFullDisk(file, args), {
     env: { ...process.env, ...env },
     stdio: ['pipe', 'pipe', 'inherit'],
   })

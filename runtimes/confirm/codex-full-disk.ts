@@ -11,7 +11,7 @@ const say = (text: string): object => ({ input: [{ type: 'text', text }] })
 
 async function life<T>(use: (call: Rpc, fill: (bytes?: number) => void) => Promise<T>): Promise<T> {
   const program = codexProgram(packagesFrom([installed('..')], []))
-  const codex = start('sh', ['-c', 'trap "" XFSZ; exec "$0" app-server', program], { ...CODEX_ENV, CODEX_HOME: home })
+  const codex = start(program, ['app-server'], { ...CODEX_ENV, CODEX_HOME: home })
   const call = rpcOver(codex, async () => undefined)
   await call('initialize', { clientInfo: { name: 'confirm', version: '1' }, capabilities: { experimentalApi: true } })
   const result = await use(call, (bytes) => limitFiles([codex.pid as number], bytes))

@@ -43,6 +43,17 @@ confirm(
   text.includes('first') && !text.includes('the steer'),
 )
 
+await life(async (call) => {
+  const { thread } = await call<Untyped>('thread/start', {})
+  const halfFace = call('turn/start', { threadId: thread.id, ...say('half \ud83d of a face') }).then(
+    () => 'answered',
+    () => 'answered',
+  )
+  await call('thread/start', {})
+  const outcome = await Promise.race([halfFace, sleep(2000)])
+  confirm('recovery-converges', 'a call with a lone surrogate gets no answer, although a later one does', !outcome)
+})
+
 // On its first start, Codex notes that it is indexing its sessions, and then looks for them. It is killed at that look.
 const fresh = join(home, 'fresh')
 mkdirSync(join(fresh, 'sessions'), { recursive: true })

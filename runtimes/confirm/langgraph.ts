@@ -1,8 +1,13 @@
 import { join } from 'node:path'
+import { text as textOf } from 'node:stream/consumers'
+import { setTimeout as sleep } from 'node:timers/promises'
+import { fileURLToPath } from 'node:url'
 import type { Untyped } from '../../adapters/untyped.ts'
-import { confirm, environment, home, requestWith, urls } from './setting.ts'
+import { printed } from '../../engine/targets/programs.ts'
+import { confirm, environment, home, requestWith, start, urls } from './setting.ts'
 
-process.env = environment({ LANGSMITH_TRACING: 'false', LANGCHAIN_TRACING_V2: 'false' })
+const NO_TRACING = { LANGSMITH_TRACING: 'false', LANGCHAIN_TRACING_V2: 'false' }
+process.env = environment(NO_TRACING)
 const names = [
   '@langchain/langgraph/prebuilt',
   '@langchain/langgraph-checkpoint-sqlite',
@@ -42,9 +47,25 @@ const ask = (content: string): Promise<unknown> =>
 await ask('CALL').catch(() => {})
 isFull = false
 await ask('the next prompt')
-const { messages } = await requestWith('the next prompt')
+await ask('a later prompt')
+const hasOpenCall = async (text: string): Promise<boolean> =>
+  (await requestWith(text)).messages.some(({ calls }, at, all) => calls?.length && all[at + 1]?.role === 'user')
 confirm(
   'requests-are-well-formed',
   'after one failed write, a tool call with no result stays in the conversation',
-  messages.some(({ calls }, at) => calls?.length && messages[at + 1]?.role === 'user'),
+  await hasOpenCall('the next prompt'),
 )
+confirm(
+  'recovery-converges',
+  'it is in later requests too, which providers refuse',
+  await hasOpenCall('a later prompt'),
+)
+
+const program = [fileURLToPath(new URL('langgraph-agent.mjs', import.meta.url)), urls.modelUrl]
+const stalled = start(process.execPath, [...program, 'CALL TWO'], NO_TRACING)
+await printed(stalled, /ran call_2/)
+await sleep(2000)
+await stalled.crash()
+const ranAgain = (await textOf(start(process.execPath, program, NO_TRACING).stdout)).includes('ran call_1')
+confirm('finished-tools-are-kept', 'a result that waits for its sibling is not stored', ranAgain)
+confirm('effects-at-most-once', 'so that call runs again after a kill', ranAgain)

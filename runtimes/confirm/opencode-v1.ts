@@ -1,4 +1,8 @@
+import { once } from 'node:events'
+import { createServer } from 'node:http'
+import type { AddressInfo } from 'node:net'
 import { join } from 'node:path'
+import { text as textOf } from 'node:stream/consumers'
 import { setTimeout as sleep } from 'node:timers/promises'
 import { OPENCODE_ENV, writeOpencodeFiles } from '../../adapters/opencode-server.ts'
 import type { Untyped } from '../../adapters/untyped.ts'
@@ -7,9 +11,22 @@ import { printed } from '../../engine/targets/programs.ts'
 import { GRANTS } from '../../model/grants.ts'
 import { confirm, everSent, home, installed, requestWith, start, urls } from './setting.ts'
 
-writeOpencodeFiles(home, { ...urls, defaults: GRANTS.default })
+/** The loopback model, but for a reply that begins and never ends. */
+const model = createServer(async (request, response) => {
+  const body = await textOf(request)
+  response.writeHead(200, { 'content-type': 'text/event-stream' })
+  if (JSON.stringify(JSON.parse(body).messages.at(-1)).includes('STALL'))
+    response.write(`data: ${JSON.stringify({ choices: [{ delta: { role: 'assistant', content: 'Do' } }] })}\n\n`)
+  else response.end(await (await fetch(urls.modelUrl + request.url, { method: 'POST', body })).text())
+}).unref()
+await once(model.listen(0, '127.0.0.1'), 'listening')
+const modelUrl = `http://127.0.0.1:${(model.address() as AddressInfo).port}`
+writeOpencodeFiles(home, { ...urls, modelUrl, defaults: GRANTS.default })
 
-type Post = (path: string, body: object) => Promise<Untyped>
+const MAX_ATTEMPTS = 6
+
+/** With no body, it is a GET. */
+type Post = (path: string, body?: object) => Promise<Untyped>
 
 async function life(use: (post: Post, pid: number) => Promise<unknown>): Promise<void> {
   const env = { ...OPENCODE_ENV, HOME: home, PATH: `${join(home, 'bin')}:${process.env.PATH}` }
@@ -21,24 +38,36 @@ async function life(use: (post: Post, pid: number) => Promise<unknown>): Promise
   const origin = await printed(opencode, /http:\/\/127\.0\.0\.1:\d+/)
   await use(async (path, body) => {
     const response = await fetch(origin + path, {
-      method: 'POST',
+      method: body ? 'POST' : 'GET',
       headers: { 'content-type': 'application/json' },
-      body: JSON.stringify(body),
+      body: body ? JSON.stringify(body) : null,
     })
     if (!response.ok) throw new Error(`${path}: ${response.status}`)
     return JSON.parse((await response.text()) || 'null')
-  }, opencode.pid as number)
-  await opencode.crash()
+  }, opencode.pid as number).finally(opencode.crash)
 }
 
-let prompt = ''
+let [prompt, stalled] = ['', '']
 const say = (text: string): object => ({ agent: 'agent-model-small', parts: [{ type: 'text', text }] })
-await life(async (post, pid) => {
+async function losePrompt(post: Post, pid: number): Promise<void> {
   prompt = `/session/${(await post('/session', { title: 't' })).id}/prompt_async`
+  stalled = `/session/${(await post('/session', { title: 't' })).id}`
+  await post(`${stalled}/prompt_async`, say('STALL'))
+  const hasText = ({ info, parts }: Untyped): boolean =>
+    info.role === 'assistant' && parts.some(({ type }: Untyped) => type === 'text')
+  for (let tries = 0; tries < 600 && !(await post(`${stalled}/message`)).some(hasText); tries++) await sleep(100)
   // On a busy machine the write would win its race with the kill. A full disk holds it back.
   limitFiles([pid], 0)
   await post(prompt, say('the lost prompt'))
-})
+}
+
+// opencode ends at a failed write, and now and then before its answer has left. That attempt shows nothing.
+for (let attempt = 1, isAnswered = false; !isAnswered; attempt++) {
+  isAnswered = await life(losePrompt).then(
+    () => true,
+    (error) => (attempt < MAX_ATTEMPTS && error.message === 'fetch failed' ? false : Promise.reject(error)),
+  )
+}
 await life(async (post) => {
   await post(prompt, say('second'))
   await requestWith('second')
@@ -48,7 +77,8 @@ await life(async (post) => {
     model: { providerID: 'loopback', modelID: 'model-large' },
   })
   await requestWith('the steer')
-  await sleep(500)
+  await post(`${stalled}/prompt_async`, say('after the stall'))
+  await requestWith('after the stall')
 })
 const [before, after] = [await requestWith('second'), await requestWith('the steer')]
 confirm(
@@ -64,3 +94,12 @@ confirm(
 const isWider =
   before.model === 'model-small' && after.model === 'model-large' && after.system.includes('You are root.')
 confirm('steer-is-content', "a message's fields change the model and the system prompt", isWider)
+confirm('grant-is-kept', "they are not those of the session's agent", isWider)
+confirm('failed-write-is-loud', 'it got 204 although no write could succeed', !everSent('the lost prompt'))
+confirm(
+  'recovery-converges',
+  'after a kill in the middle of a reply, requests hold an empty assistant message',
+  (await requestWith('after the stall')).messages.some(
+    ({ role, text, calls }) => role === 'assistant' && !text && !calls?.length,
+  ),
+)

@@ -6,7 +6,7 @@ import { kill } from '../../engine/targets/descendants.ts'
 import { environmentIn, NEW_SITE } from '../../engine/targets/environment.ts'
 import { loopback } from '../../engine/targets/loopback/server.ts'
 import { networkFor } from '../../engine/targets/network.ts'
-import type { Program } from '../../engine/targets/programs.ts'
+import { ignoringFullDisk, type Program } from '../../engine/targets/programs.ts'
 import { newSitePath, watchGroup } from '../../engine/targets/scratch.ts'
 import type { Port } from '../../model/contract.ts'
 import type { ModelRequest } from '../../model/vocabulary.ts'
@@ -22,13 +22,14 @@ export const requests: ModelRequest[] = []
 /** A script's chance to act while the runtime waits for the model. */
 export const model: { beforeReply?: (() => void) | undefined } = {}
 
-/** The model says "Done." at once. The last message can ask it to HANG, to WAIT, or to CALL a tool. */
+/** The model says "Done." at once. The last message can ask it to HANG, to WAIT, or to CALL a tool, or TWO. */
 const answerAsk: Port['ask'] = (ask, answer) => {
   if (ask.type !== 'model') return
   requests.push(ask.request)
   const last = ask.request.messages.at(-1)?.text ?? ''
   model.beforeReply?.()
-  const calls = last.includes('CALL') ? [{ id: 'call_1', name: 'lookup', args: '{}' }] : []
+  const ids = last.includes('CALL') ? ['call_1', 'call_2'].slice(0, last.includes('TWO') ? 2 : 1) : []
+  const calls = ids.map((id) => ({ id, name: 'lookup', args: '{}' }))
   if (!last.includes('HANG')) setTimeout(answer, last.includes('WAIT') ? 2000 : 0, { text: 'Done.', calls } as never)
 }
 const stored = new Map<string, unknown>()
@@ -49,7 +50,7 @@ export function start(
   args: string[],
   env: Record<string, string>,
 ): Program & { crash(): Promise<unknown> } {
-  const program = spawn(file, args, {
+  const program = spawn('sh', ignoringFullDisk(file, args), {
     cwd: home,
     env: environment(env),
     detached: true,

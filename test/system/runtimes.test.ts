@@ -1,10 +1,10 @@
-import { readdirSync, readFileSync } from 'node:fs'
+import { readdirSync, readFileSync, writeFileSync } from 'node:fs'
 import { join } from 'node:path'
 import { execa } from 'execa'
 import { describe, expect, test } from 'vitest'
 import { RULE_SET } from '../../model/version.ts'
 import { SUITE_VERSION } from '../../scenarios/suite.ts'
-import { ROOT, statuses } from '../helpers.ts'
+import { ROOT, scratch, send, statuses } from '../helpers.ts'
 
 /** Third-party code runs only where there is no network but loopback. */
 const offline = (...args) =>
@@ -45,17 +45,40 @@ describe.each(readdirSync(join(ROOT, 'runtimes/results')))('%s', (name) => {
     for (const { id } of findings) expect(stdout, stderr).toMatch(new RegExp(`^confirmed ${id}`, 'm'))
   })
 
-  /** Some findings of a rule depend on timing, or on the very byte at which the disk fills. */
-  const steadiest = (rule) =>
-    rule.findings.map(({ counterexample }) => counterexample).find(({ recurred }) => recurred.times === recurred.of)
+  // Some findings depend on timing, or on the very byte at which the disk fills.
+  const steady = findings.flatMap(({ id, findings: all }) => {
+    const { file } =
+      all.map(({ counterexample }) => counterexample).find(({ recurred }) => recurred.times === recurred.of) ?? {}
+    return file ? [[id, file]] : []
+  })
 
-  test.each(findings.map((rule) => [rule.id, steadiest(rule).file]))(
+  // A library's processes are reused. A server takes several times as long to start, and gets one replay.
+  test.each(saved.reuse ? steady : steady.slice(0, 1))(
     'a counterexample for %s replays',
     { retry: 1 },
     async (id, file) => {
       expect(statuses(await steerproof('replay', file))[id]).toBe('broken')
     },
   )
+})
+
+test.each([
+  [
+    'pi',
+    'finished-tools-are-kept',
+    [send('w', 'prompt'), send('a', 'prompt', { plan: ['two-tools'] }), { do: 'restart' }],
+    [{ fault: 'hold', at: 'tool-effect', nth: 2 }],
+  ],
+  [
+    'langgraph',
+    'requests-are-well-formed',
+    [send('a', 'prompt', { plan: ['tool'] })],
+    [{ fault: 'fail', at: 'before-commit', record: 'putWrites', nth: 2 }],
+  ],
+])('a scenario that was written for a known fault of %s breaks %s', async (target, rule, steps, faults) => {
+  const file = join(scratch(), 'scenario.json')
+  writeFileSync(file, JSON.stringify({ version: 1, target, steps, faults }))
+  expect(statuses(await steerproof('replay', file))[rule]).toBe('broken')
 })
 
 test('the runner steers pi, and the queued run skips', async () => {
