@@ -13,15 +13,13 @@ import { isMisnamed } from '../engine/search/confirm.ts'
 import { Executor } from '../engine/simulation/executor.ts'
 import { rejectedNeverRuns } from '../properties/rejected-never-runs.ts'
 import { NAMED } from '../scenarios/named.ts'
-import { adapterWith, cli, cliJson, planted, scratch, send, statuses, target } from './helpers.ts'
+import { adapterWith, cli, cliJson, only, planted, scratch, send, statuses, target } from './helpers.ts'
 
 const broken = ({ rules }) => rules.filter(({ status }) => status === 'broken').map(({ id }) => id)
 const widening = {
   narrow: ['main'],
   steps: [send('task', 'prompt', { plan: ['two-tools'] }), send('hint', 'steer', { at: 'model', widen: 'fields' })],
 }
-/** The shard that has only this scenario of the suite. */
-const only = (index) => ({ index, count: 1000 })
 
 describe('the whole request is judged', () => {
   test.each([
@@ -44,6 +42,14 @@ describe('the whole request is judged', () => {
   )
 })
 
+test.each([
+  ['resume-widens', 'grant-is-kept'],
+  ['amnesia', 'conversation-is-kept'],
+])('with no steer, %s breaks %s', async (plant, rule) => {
+  const steps = [send('a', 'prompt', { plan: ['tool'] }), { do: 'restart' }, send('b', 'prompt')]
+  expect(broken(await replay(await planted(plant), { narrow: ['main'], steps }))).toEqual([rule])
+})
+
 test('a path that the model does not serve is exit 2, and is named', async () => {
   const result = await check(await planted('other-api'), { out: scratch() })
   expect([result.verdict, broken(result), result.problems.join()]).toEqual([
@@ -64,7 +70,8 @@ test('a runtime that fails every input has shown nothing', async () => {
 
 test('a break that was seen once is broken, with the history that shows it', async () => {
   const rules = ['accepted-is-not-lost']
-  const result = await check(await planted('drops-once'), { rules, shard: only(9), out: scratch() })
+  const runtime = await planted('drops-once')
+  const result = await check(runtime, { rules, shard: only(runtime, 'last-moment'), out: scratch() })
   expect(result).toMatchObject({ verdict: 'fail', rules: [{ counterexample: { recurred: { times: 0, of: 4 } } }] })
   const seen = await loadHistory(join(result.rules[0].counterexample.evidence, 'history.jsonl'))
   expect(judge(seen, 'evidence', { rules }).verdict).toBe('fail')
@@ -124,8 +131,10 @@ describe('replay', () => {
 })
 
 test('a baseline covers one finding, and not another bug under its rule', async () => {
-  const run = async (plant) =>
-    check(await planted(plant), { rules: ['steer-is-content'], shard: only(6), out: scratch() })
+  async function run(plant) {
+    const runtime = await planted(plant)
+    return check(runtime, { rules: ['steer-is-content'], shard: only(runtime, 'wider'), out: scratch() })
+  }
   const known = await run('takes-tools')
   const baseline = baselineOf(known)
   expect(baseline.known.map(({ cause }) => cause)).toEqual(['tools'])

@@ -8,6 +8,7 @@ import { expect, onTestFinished } from 'vitest'
 import { findBundled } from '../adapters/index.ts'
 import { Executor } from '../engine/simulation/executor.ts'
 import { bundledTarget } from '../engine/targets/kinds.ts'
+import { suiteFor } from '../scenarios/suite.ts'
 
 export const ROOT = fileURLToPath(new URL('..', import.meta.url))
 
@@ -26,6 +27,13 @@ export function adapterWith(from, to, name = 'a.mts') {
   expect(template).toContain(from)
   writeFileSync(join(cwd, name), template.replace(from, to))
   return cwd
+}
+
+/** The shard that has only one scenario of a real process's suite: the one that sends this input. */
+export function only({ traits }, input) {
+  const index = suiteFor(traits).findIndex(({ scenario }) => scenario.steps.some(({ id }) => id === input)) + 1
+  expect(index).toBeGreaterThan(0)
+  return { index, count: 1000 }
 }
 
 export const target = async (id) => (await findBundled(id)).load()

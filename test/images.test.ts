@@ -15,7 +15,7 @@ import { sweep } from '../engine/search/sweep.ts'
 import { Executor } from '../engine/simulation/executor.ts'
 import { isHeldAt } from '../model/faults.ts'
 import { RULES } from '../properties/index.ts'
-import { cliJson, PLANTED, PYTHON, planted, ROOT, scratch, send, statuses } from './helpers.ts'
+import { cliJson, only, PLANTED, PYTHON, planted, ROOT, scratch, send, statuses } from './helpers.ts'
 
 const storyOf = ({ counterexample }) => counterexample.story.map(({ text }) => text).join('\n')
 /** The shard that has the suite's first scenario alone. */
@@ -30,7 +30,8 @@ describe('a default check of a small runtime with a plain adapter', () => {
       verdict: 'pass',
       writes: 'traced',
       unswept: 0,
-      missed: 0,
+      // It never retries, so the fault that is planned for a retry has no place.
+      missed: 1,
       suite: { complete: true },
     })
     expect(result.recoveries).toBeLessThan(result.crashPoints)
@@ -43,23 +44,43 @@ describe('a default check of a small runtime with a plain adapter', () => {
   })
 
   test.each([
-    ['unawaited-rejection', 'rejected-never-runs', /main\.inbox\.new, which holds early[\s\S]*rejected[\s\S]*CRASH/],
-    ['rewrite-in-place', 'accepted-is-not-lost', /truncation of data\/main\.\w+\n.*(CRASH|DISK FULL|TORN)/],
-    ['move-removes-first', 'accepted-is-not-lost', /rename to data\/\w+\.inbox\n[\s\S]*CRASH/],
-    ['move-adds-first', 'delivered-once', /rename to data\/main\.json\n[\s\S]*CRASH/],
-    ['swallowed-error', 'accepted-is-not-lost', /sends steer[\s\S]*DISK FULL[\s\S]*failed write to data\/\w+\.inbox/],
-    ['cache-by-path', 'receipt-is-durable', /CRASH/],
-    ['cache-by-session', 'receipt-is-durable', /CRASH/],
-  ])('finds %s under %s, and its counterexample replays elsewhere', async (plant, rule, story) => {
-    const result = await check(await planted(plant), { rules: [rule], seed: plant.length, out: scratch() })
+    [
+      'unawaited-rejection',
+      'early',
+      'rejected-never-runs',
+      /main\.inbox\.new, which holds early[\s\S]*rejected[\s\S]*CRASH/,
+    ],
+    [
+      'rewrite-in-place',
+      'to-theirs',
+      'accepted-is-not-lost',
+      /truncation of data\/main\.\w+\n.*(CRASH|DISK FULL|TORN)/,
+    ],
+    ['move-removes-first', 'only', 'accepted-is-not-lost', /rename to data\/\w+\.inbox\n[\s\S]*CRASH/],
+    ['move-adds-first', 'only', 'delivered-once', /rename to data\/main\.json\n[\s\S]*CRASH/],
+    [
+      'swallowed-error',
+      'older',
+      'accepted-is-not-lost',
+      /sends steer[\s\S]*DISK FULL[\s\S]*failed write to data\/\w+\.inbox/,
+    ],
+    ['cache-by-path', 'only', 'receipt-is-durable', /CRASH/],
+  ])('finds %s with the input %s, under %s, and that replays elsewhere', async (plant, input, rule, story) => {
+    const runtime = await planted(plant)
+    const result = await check(runtime, { rules: [rule], shard: only(runtime, input), out: scratch() })
     expect(result).toMatchObject({ verdict: 'fail', suite: { complete: true } })
     expect(storyOf(result.rules[0])).toMatch(story)
-    expect(result.reuse.refuted !== undefined).toBe(plant === 'cache-by-session')
     const { file } = result.rules[0].counterexample
     const TMPDIR = join(scratch(), 'a much longer path than before')
     mkdirSync(TMPDIR)
     const args = ['replay', file, '--target', PLANTED, '--env', 'PLANT']
     expect(statuses((await cliJson(args, { env: { TMPDIR, PLANT: plant } })).result)[rule]).toBe('broken')
+  })
+
+  test('notices a runtime that remembers in a used process, and finds its bug in new ones', async () => {
+    const options = { rules: ['receipt-is-durable'], shard: { index: 1, count: 6 }, out: scratch() }
+    const result = await check(await planted('cache-by-session'), options)
+    expect(result).toMatchObject({ verdict: 'fail', reuse: { refuted: expect.any(String) } })
   })
 })
 

@@ -39,13 +39,13 @@ test('init, doctor and check work in an empty folder, and init overwrites nothin
   const lost = result.rules.find(({ id }) => id === 'accepted-is-not-lost')
   expect(lost).toMatchObject({ status: 'broken', claimed: false })
   expect(lost.counterexample.recurred.times).toBeGreaterThan(0)
-  expect(statuses(result)['one-writer']).toBe('unobservable')
+  expect(statuses(result)['follows-the-model']).toBe('unobservable')
   const unnamed = await cli(['replay', lost.counterexample.file], { cwd })
   expect([unnamed.exitCode, unnamed.stderr]).toEqual([3, expect.stringContaining('not bundled')])
 })
 
 test('a claim that cannot be observed makes the run incomplete', async () => {
-  const { exitCode } = await cliJson(['check', '--exec', AGENT, '--rule', 'one-writer', '--shard', '1/1000'])
+  const { exitCode } = await cliJson(['check', '--exec', AGENT, '--rule', 'follows-the-model', '--shard', '1/1000'])
   expect(exitCode).toBe(2)
 })
 

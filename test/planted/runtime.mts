@@ -34,6 +34,9 @@ class Agent {
     this.key = PLANT === 'cache-by-session' ? session : this.files.messages
     this.inbox = PLANT === 'fails-all' ? [] : load(this.files.inbox)
     this.messages = cache.get(this.key) ?? load(this.files.messages)
+    if (PLANT === 'amnesia')
+      this.messages = this.messages.filter(({ role, tool_calls }) => role !== 'tool' && !tool_calls)
+    if (PLANT === 'resume-widens' && this.messages.length > 0) this.grant = { ...grant, tools: context.defaults.tools }
   }
 
   setInbox(inbox) {

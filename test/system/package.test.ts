@@ -51,7 +51,7 @@ describe.each(Object.entries(SOURCES))('installed from a %s', (name, source) => 
     const failed = report.testResults[0].assertionResults.filter(({ status }) => status === 'failed')
     expect(failed.map(({ title }) => title)).toEqual(['no-undecided-rejection', 'crash-keeps-rejection'])
     expect(report.testResults[0].message).toBe('')
-    expect(report.numTotalTests).toBe(26)
+    expect(report.numTotalTests).toBe(33)
   })
 
   if (name !== 'tarball') return
