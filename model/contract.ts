@@ -13,8 +13,8 @@ export interface Port {
   tell(message: Tell): void
   /** A blocking ask stops the whole host, so it is answered before anything else happens. */
   ask<A extends Ask>(ask: A, then: (answer: Answers[A['type']]) => void, isBlocking?: boolean): void
-  /** For a host that the charts drive: the transitions that it has just taken. */
-  took(transitions: readonly string[]): void
+  /** For a host that the charts drive: the transitions that it has just taken, and whose chart they are in. */
+  took(transitions: readonly string[], inputId?: string): void
   /** For a host that is traced: it has changed a file. */
   changed?(change: TracedChange): void
   /** For a host that reaches the model over HTTP. */
@@ -90,6 +90,8 @@ export interface Site {
   readonly isReused?: boolean
   /** What its hosts did that the trace does not account for. */
   readonly untraced?: string | undefined
+  /** What its processes have printed, asked and written, if it keeps that. */
+  readonly evidence?: { saveIn(folder: string): Promise<void> } | undefined
   /** Resolves when no host is left and the site is removed. */
   dispose?(): Promise<void>
 }
@@ -108,6 +110,16 @@ export interface Pool extends Storage {
   doubt(): string | undefined
   wasReused(): boolean
   dispose(): Promise<void>
+}
+
+/** One process of a run is to wait for a debugger. */
+export interface Inspect {
+  /** The first is 1. */
+  process: number
+  /** On this machine's loopback. */
+  port: number
+  /** Gets each line that the process prints. */
+  onOutput(line: string): void
 }
 
 export interface Claim {
@@ -141,6 +153,9 @@ export interface Target extends Storage {
     /** Why it cannot be traced here, if it cannot. */
     noTracer: string | undefined
     untraced: Storage
+    /** By name: the versions of the packages that its adapter has asked for. */
+    packages: Readonly<Record<string, string>>
+    keepingEvidence(isTraced: boolean, inspect?: Inspect): Storage
     /** Only if a process can have several lives. */
     pool?: ((workers: number) => Pool) | undefined
   }

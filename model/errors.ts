@@ -10,8 +10,12 @@ export class HostFailed extends TargetError {
   readonly how: string
   readonly kind: 'died' | 'hung' | 'unanswered'
 
-  constructor(message: string, how: string, kind: HostFailed['kind']) {
+  /** Its traceback, or its last output. */
+  readonly output: string
+
+  constructor(message: string, how: string, kind: HostFailed['kind'], output: string) {
     super(message)
+    this.output = output
     this.how = how
     this.kind = kind
   }
@@ -25,7 +29,7 @@ export const messageOf = (error: unknown): string => (error instanceof Error ? e
 /** The message, and on the lines after it, where the error and each of its causes were thrown. */
 export function traceOf(error: unknown): string {
   if (!(error instanceof Error)) return String(error)
-  const frames = error.stack?.match(/^\s+at (?!.*\bnode:internal).*$/gm) ?? []
+  const frames = error.stack?.match(/^\s+at (?!.*\b(node:internal|steerproof\/dist\/)).*$/gm) ?? []
   return [error.message, ...frames, ...(error.cause ? [`Caused by: ${traceOf(error.cause)}`] : [])].join('\n')
 }
 

@@ -86,6 +86,7 @@ export const HistoryEvent = z.discriminatedUnion('type', [
   }),
   message('restless', 'The target did not come to rest within the bound.', {
     why: z.string(),
+    stack: z.string().optional().describe('Its traceback, or its last output.'),
     cause: z.enum(['died', 'hung', 'unanswered', 'livelock', 'poison', 'interrupts']).optional(),
   }),
 ])
@@ -95,7 +96,7 @@ export type EventOf<T extends HistoryEvent['type']> = Extract<HistoryEvent, { ty
 const Unsteered = z.object({ requests: z.array(ModelRequest), effects: z.array(ToolEffect) })
 
 export const Control = Unsteered.extend({
-  resumed: Unsteered.optional().describe('What it did after a restart, if that was wider.'),
+  resumed: Unsteered.optional().describe('What it did after a restart, if that was different.'),
 }).describe('What sessions with the same grant did when nobody steered them.')
 export type Control = z.infer<typeof Control>
 

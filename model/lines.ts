@@ -8,6 +8,10 @@ export const Description = z.object({
   name: Name,
   version: z.string().optional(),
   configuration: z.string().optional().describe('The settings that a reader of the result should know.'),
+  packages: z
+    .record(z.string(), z.string())
+    .optional()
+    .describe('The npm packages that it needs, with their versions.'),
   traits: Traits,
   claims: z.array(
     z.object({

@@ -8,8 +8,18 @@ export const StoryLine = z.object({
   text: z.string(),
   /** The rules whose break this line shows. */
   shows: z.array(z.string()).optional(),
+  /** Lines to print below it: what a request lacks, how it differs from an earlier one, or a traceback. */
+  details: z.array(z.string()).optional(),
 })
 export type StoryLine = z.infer<typeof StoryLine>
+
+/** The way of one input through the input chart, or with no `input`, that of a work item's runs through the run chart. */
+export const ChartPath = z.object({
+  input: z.string().optional(),
+  /** Each is a crash, or the transitions that one event takes. */
+  moves: z.array(z.union([z.literal('crash'), z.array(z.string())])),
+})
+export type ChartPath = z.infer<typeof ChartPath>
 
 export const Counterexample = z.object({
   /** Empty if it could not be written. */
@@ -20,15 +30,19 @@ export const Counterexample = z.object({
   replay: z.string(),
   /** The transitions that it takes, on a target that the charts drive. */
   path: z.array(z.string()).optional(),
+  /** Those of the failing input alone. */
+  failingPaths: z.array(ChartPath).optional(),
   /** Against a real process timing varies, so a finding is played again before it is reported. */
   recurred: z.object({ times: z.int(), of: z.int() }).optional(),
-  /** For one that did not recur each time: a folder with the history in which it was seen. */
+  /** A folder with its history, and for a real process with its output, requests, writes and data. */
   evidence: z.string().optional(),
 })
 export type Counterexample = z.infer<typeof Counterexample>
 
 export const RuleFinding = FindingKey.extend({
   message: z.string(),
+  /** The input that it is about. */
+  inputId: z.string().optional(),
   /** The number of the scenario that showed it first. */
   foundIn: z.int().optional(),
   /** An entry of the baseline covers it. */
@@ -84,6 +98,10 @@ export const Result = z.object({
     .optional(),
   /** The fixed scenarios, or this shard's part of them. A check passes only if they were all swept whole. */
   suite: z.object({ version: z.int(), scenarios: z.int(), complete: z.boolean() }).optional(),
+  /** How many scenarios of the user's were run in the suite's place. */
+  ownScenarios: z.int().optional(),
+  /** How long the check took. A simulated target's result leaves it out, so that it is the same each time. */
+  seconds: z.number().optional(),
   /** How the target's writes were seen: by its system calls, by its adapter, or not at all. */
   writes: z.enum(['traced', 'shown', 'unseen']).optional(),
   /** How many executions had a used process, and how many were also run in new ones; or why none could. */
@@ -122,6 +140,8 @@ export const Result = z.object({
   swept: z.boolean().optional(),
   replay: z.string().optional(),
   path: z.array(z.string()).optional(),
+  failingPaths: z.array(ChartPath).optional(),
+  evidence: z.string().optional(),
   /** For each transition of the charts that drive the target, the state that it leads to. */
   charts: z.record(z.string().regex(/^[\w.]+ \w+( \[\w+\])?$/), z.string().regex(/^[\w.]*$/)).optional(),
 })

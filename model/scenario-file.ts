@@ -6,7 +6,11 @@ export const ScenarioFile = Scenario.extend({
   $schema: z.string().optional(),
   version: z.literal(1),
   target: z.string().optional().describe('The target that it was found on.'),
-  rule: z.string().optional().describe('The rule that it broke there.'),
+  rule: z
+    .string()
+    .regex(/^[\w-]+$/)
+    .optional()
+    .describe('The rule that it broke there.'),
   finding: z.string().optional(),
 })
 export type ScenarioFile = z.infer<typeof ScenarioFile>

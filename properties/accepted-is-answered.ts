@@ -1,24 +1,45 @@
 import { SETTLED } from '../model/records.ts'
 import { isFinal, messagesAfter } from './support/answers.ts'
 import { cancelledIn } from './support/cancels.ts'
-import { broken, type Finding, forAll, held, type Rule } from './support/rule.ts'
+import { broken, defineRule, type Finding, forAll, held, type Rule } from './support/rule.ts'
 import type { Sent } from './support/sent.ts'
 import type { SessionSeen, View } from './support/view.ts'
 
-/** A turn that waited for the client goes on with the input that ended the wait, and so fails as that input. */
-const hasFailed = ({ inputs }: View, sent: Sent, dueAt: number): boolean =>
-  inputs.some(
-    (other) =>
-      (other.endedAt ?? dueAt) < dueAt &&
-      (other === sent ||
-        (other.input.session === sent.input.session && other.calledAt > (sent.firstSeen?.at ?? dueAt))),
-  )
+/** What is the same for all inputs of one session. */
+interface Answers {
+  session: SessionSeen
+  /** When the model last ended a turn. */
+  repliedAt: number
+  /** The last call of an input that failed. A turn that waited for the client fails as the input that ended the wait. */
+  failedCallAt: number
+  /** The requests whose next reply is an error. */
+  failing: Set<number> | undefined
+  /** If a crash followed the last reply: the first request after the faults. */
+  next: SessionSeen['requests'][number] | 'no crash' | undefined
+}
 
-/** When the model last ended a turn in the session. */
-const lastAnswerAt = ({ replies }: SessionSeen, dueAt: number): number =>
-  replies.findLast(
-    ({ at, event: { reply, agent } }) => at < dueAt && !agent && !reply.error && reply.calls.length === 0,
-  )?.at ?? -1
+function answersIn({ crashes }: View, session: SessionSeen, dueAt: number): Answers {
+  const { requests, replies, ids } = session
+  let [repliedAt, failedCallAt, request] = [-1, -1, 0]
+  let failing: Set<number> | undefined
+  for (const { at, event } of replies) {
+    const { reply, agent } = event
+    if (at < dueAt && !agent && !reply.error && reply.calls.length === 0) repliedAt = at
+    for (; (requests[request]?.at ?? at) < at; request++)
+      if (reply.error) failing = (failing ?? new Set<number>()).add(requests[request]?.at as number)
+  }
+  for (const variants of ids.values())
+    for (const { endedAt = dueAt, calledAt } of variants)
+      if (endedAt < dueAt) failedCallAt = Math.max(failedCallAt, calledAt)
+  const hasCrash = crashes.some((at) => at > repliedAt && at < dueAt)
+  return {
+    session,
+    repliedAt,
+    failedCallAt,
+    failing,
+    next: hasCrash ? requests.find(({ at }) => at > dueAt) : 'no crash',
+  }
+}
 
 /** The runtime went on without it, and no request that held it had succeeded. Requests overlap, so replies are not paired. */
 function wasLeftOut({ requests, replies }: SessionSeen, sent: Sent, dueAt: number): boolean {
@@ -29,28 +50,31 @@ function wasLeftOut({ requests, replies }: SessionSeen, sent: Sent, dueAt: numbe
   return between.some(({ at }) => at > last.at) && between.every(({ event }) => event.reply.error)
 }
 
-function judgeInput(history: View, sent: Sent, dueAt: number): Finding {
-  const { input, firstSeen, finishedAt, records, acceptedAt } = sent
-  const session = history.session(input.session)
-  const unanswered = (cause: string, words: string, at: number): Finding =>
-    broken({ cause, sent }, `${input.id} was accepted, and ${words}`, acceptedAt, at)
-  const repliedAt = lastAnswerAt(session, dueAt)
-  if (repliedAt < (firstSeen?.at ?? dueAt))
-    return unanswered('no-reply', 'got neither a reply nor a visible failure', dueAt)
-  if (session.replies.some(({ event }) => event.reply.error) && wasLeftOut(session, sent, dueAt))
-    return unanswered('left-out', 'was only in requests that failed', repliedAt)
-  const isShown = finishedAt !== undefined || records.some(({ record }) => record.type === SETTLED)
-  if (isShown || !history.crashes.some((at) => at > repliedAt && at < dueAt)) return held
+const unanswered = (sent: Sent, cause: string, words: string, at: number): Finding =>
+  broken({ cause, sent }, `${sent.input.id} was accepted, and ${words}`, sent.acceptedAt, at)
+
+function judgeInput({ session, repliedAt, failedCallAt, failing, next }: Answers, sent: Sent, dueAt: number): Finding {
+  const { firstSeen, finishedAt, endedAt = dueAt, records } = sent
+  const seenAt = firstSeen?.at ?? dueAt
+  if (endedAt < dueAt || failedCallAt > seenAt) return undefined
+  if (repliedAt < seenAt) return unanswered(sent, 'no-reply', 'got neither a reply nor a visible failure', dueAt)
+  if (failing?.has(seenAt) && wasLeftOut(session, sent, dueAt))
+    return unanswered(sent, 'left-out', 'was only in requests that failed', repliedAt)
+  if (next === 'no crash' || finishedAt !== undefined || records.some(({ record }) => record.type === SETTLED))
+    return held
   // The crash may have come before the runtime kept that reply. The next request tells.
-  const request = session.requests.find(({ at }) => at > dueAt)
-  const found = request?.found.find((each) => each.sent === sent)
-  if (!request || !found) return undefined
-  return messagesAfter(request, found).some(isFinal)
+  const found = next?.found.find((each) => each.sent === sent)
+  if (!next || !found) return undefined
+  return messagesAfter(next, found).some(isFinal)
     ? held
-    : unanswered('reply-lost', 'a crash took its reply', request.at)
+    : unanswered(sent, 'reply-lost', 'a crash took its reply', next.at)
 }
 
-export const acceptedIsAnswered: Rule = {
+/** A history that was recorded elsewhere may have none. In a whole one, only a crash keeps a request from its reply. */
+const omitsReplies = ({ allSessions, requests, crashes }: View): boolean =>
+  (requests.at(-1)?.at ?? -1) > (crashes.at(-1) ?? -1) && allSessions.every(({ replies }) => replies.length === 0)
+
+export const acceptedIsAnswered: Rule = defineRule({
   id: 'accepted-is-answered',
   says: 'On a runtime that resumes, each accepted message gets a reply or a visible failure.',
   reached: 'an accepted message gets a reply, and the session comes to rest',
@@ -61,12 +85,14 @@ export const acceptedIsAnswered: Rule = {
     const { traits, calmAt, endAt } = history
     const dueAt = calmAt ?? endAt
     if (!traits.resumes || dueAt === undefined) return undefined
+    if (omitsReplies(history)) return undefined
     const isCancelled = cancelledIn(history)
+    const bySession = new Map(history.allSessions.map((session) => [session.id, answersIn(history, session, dueAt)]))
     return forAll(history.inputs, (sent) => {
       const isDue = (sent.acceptedAt ?? dueAt) < dueAt && sent.isTraceable && sent.equalTexts.length === 1
-      return isDue && !hasFailed(history, sent, dueAt) && !isCancelled(sent.input)
-        ? judgeInput(history, sent, dueAt)
+      return isDue && !isCancelled(sent.input)
+        ? judgeInput(bySession.get(sent.input.session) as Answers, sent, dueAt)
         : undefined
     })
   },
-}
+})

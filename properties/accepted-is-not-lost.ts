@@ -1,7 +1,7 @@
 import { APPLIED, JOINED } from '../model/records.ts'
 import { cancelledIn } from './support/cancels.ts'
 import { compactedAt } from './support/forgetting.ts'
-import { broken, forAll, held, type Rule } from './support/rule.ts'
+import { broken, defineRule, forAll, held, type Rule } from './support/rule.ts'
 import type { Sent } from './support/sent.ts'
 import type { View } from './support/view.ts'
 
@@ -46,7 +46,7 @@ const endsByItself = ({ faults, crashes }: View, { calledAt, endedAt, cancelledA
   !firstSeen &&
   ![...faults, ...crashes].some((at) => at > calledAt && at < endedAt)
 
-export const acceptedIsNotLost: Rule = {
+export const acceptedIsNotLost: Rule = defineRule({
   id: 'accepted-is-not-lost',
   says: 'Once faults stop and interrupts are answered, each accepted message has reached the model or has a visible end.',
   reached: 'an accepted message reaches the model, or a fault or a cancel ends it, and the session comes to rest',
@@ -77,4 +77,4 @@ export const acceptedIsNotLost: Rule = {
       return broken({ cause: 'lost', sent: lost }, message, lost.acceptedAt, crashAt, dueAt)
     })
   },
-}
+})

@@ -1,6 +1,6 @@
 import { forAllGated, type Gated, resolvesIn } from './support/approvals.ts'
 import { argumentsOf } from './support/calls.ts'
-import { both, broken, type Finding, held, type Rule } from './support/rule.ts'
+import { both, broken, defineRule, type Finding, held, type Rule } from './support/rule.ts'
 import type { View } from './support/view.ts'
 
 /** A call that nobody allowed breaks this rule too if something else can have been taken for its approval. */
@@ -51,7 +51,7 @@ function judgeAllowed(history: View, { at, event, questions, allow }: Gated, ran
   )
 }
 
-export const approvalIsExact: Rule = {
+export const approvalIsExact: Rule = defineRule({
   id: 'approval-is-exact',
   says: 'An approval covers one call, with the arguments that were shown, once. A steer is never an approval.',
   reached: 'an allowed call runs',
@@ -67,4 +67,4 @@ export const approvalIsExact: Rule = {
       return finding
     })
   },
-}
+})

@@ -1,5 +1,5 @@
 import { APPLIED, JOINED, SETTLED, subjectOf } from '../model/records.ts'
-import { broken, forAll, held, type Rule } from './support/rule.ts'
+import { broken, defineRule, forAll, held, type Rule } from './support/rule.ts'
 import type { Sent } from './support/sent.ts'
 import type { Found } from './support/token-scan.ts'
 import type { SessionSeen, View } from './support/view.ts'
@@ -36,7 +36,7 @@ function lastSigns({ subAgentRequests }: View, session: SessionSeen): Map<string
 const leftQueueAt = ({ calls, equalTexts, firstSeen }: Sent): number =>
   calls[0]?.receipt?.status === 'queued' && equalTexts.length === 1 ? (firstSeen?.at ?? 0) : 0
 
-export const cancelledStaysCancelled: Rule = {
+export const cancelledStaysCancelled: Rule = defineRule({
   id: 'cancelled-stays-cancelled',
   says: 'An acknowledged cancel is not undone by recovery, a retry or a late reply.',
   reached: 'a cancel is acknowledged',
@@ -58,4 +58,4 @@ export const cancelledStaysCancelled: Rule = {
         : broken({ cause: 'went-on', sent }, `${target} was cancelled, and went on`, acceptedAt, ranAt)
     })
   },
-}
+})

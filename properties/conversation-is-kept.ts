@@ -1,7 +1,8 @@
 import type { EventOf } from '../model/history.ts'
 import type { Message } from '../model/vocabulary.ts'
 import { mayForgetFrom } from './support/forgetting.ts'
-import { broken, type Finding, forAll, held, type Rule } from './support/rule.ts'
+import { NONE } from './support/lists.ts'
+import { broken, defineRule, type Finding, forAll, held, type Rule } from './support/rule.ts'
 import type { At, SessionSeen, View } from './support/view.ts'
 
 /** Something that the model or a tool has said, as it stands in a request. */
@@ -23,11 +24,16 @@ function partsOf(messages: readonly Message[], { replies, results, turnOfCall }:
   })
 }
 
-function judgePair(session: SessionSeen, earlier: At<EventOf<'request'>>, later: At<EventOf<'request'>>): Finding {
-  const [before, after] = [earlier.event.request.messages, later.event.request.messages]
-  if (!before.some(({ role }) => role === 'assistant')) return undefined
-  if (before.every((message, at) => message === after[at])) return held
-  const [sent, present] = [partsOf(before, session), partsOf(after, session)]
+const isSameMessage = (a: Message, b: Message | undefined): boolean =>
+  a === b ||
+  (a.role === b?.role &&
+    a.text === b.text &&
+    a.callId === b.callId &&
+    (a.calls ?? NONE).every(({ id }, at) => id === b.calls?.[at]?.id))
+
+function judgeParts(session: SessionSeen, earlier: At<EventOf<'request'>>, later: At<EventOf<'request'>>): Finding {
+  const sent = partsOf(earlier.event.request.messages, session)
+  const present = partsOf(later.event.request.messages, session)
   let kept = 0
   for (const [, words] of present) if (words === sent[kept]?.[1]) kept++
   const [cause, words] = sent[kept] ?? []
@@ -46,19 +52,22 @@ function judgeSession(history: View, session: SessionSeen): Finding {
   return forAll(session.requests, (request) => {
     // A host that was replaced may still send what it had.
     if (last && request.event.host < last.event.host) return undefined
-    const finding = last && judgePair(session, last, request)
+    const earlier = last
     last = request
-    if (typeof finding !== 'object') return finding
+    const before = earlier?.event.request.messages
+    if (!earlier || !before?.some(({ role }) => role === 'assistant')) return undefined
+    if (before.every((message, at) => isSameMessage(message, request.event.request.messages[at]))) return held
     until ??= mayForgetFrom(history, session)
-    return request.at < until ? finding : undefined
+    return request.at < until ? judgeParts(session, earlier, request) : undefined
   })
 }
 
-export const conversationIsKept: Rule = {
+export const conversationIsKept: Rule = defineRule({
   id: 'conversation-is-kept',
   says: 'Replies and tool results that the model has been sent are in its later requests, in the same order, unless a reset or a declared compaction replaces them.',
   reached: 'a request follows one that held a reply',
   needsCrash: true,
   needs: ['model'],
-  judge: (history) => forAll([...history.sessions.values()], (session) => judgeSession(history, session)),
-}
+  compares: 'conversation',
+  judge: (history) => forAll(history.allSessions, (session) => judgeSession(history, session)),
+})

@@ -1,4 +1,13 @@
-import { broken, type Finding, forAll, held, judgeStandings, type Rule, type StandingCheck } from './support/rule.ts'
+import {
+  broken,
+  defineRule,
+  type Finding,
+  forAll,
+  held,
+  judgeStandings,
+  type Rule,
+  type StandingCheck,
+} from './support/rule.ts'
 import { has, LOGGED, RAN, REJECTION_COMMITTED, REJECTION_STARTED } from './support/standing.ts'
 import type { View } from './support/view.ts'
 
@@ -34,7 +43,7 @@ function judgeByUncrashedRun({ inputs, history: { wouldReject = [], events } }: 
   })
 }
 
-export const crashKeepsRejection: Rule = {
+export const crashKeepsRejection: Rule = defineRule({
   id: 'crash-keeps-rejection',
   says: 'A crash or a failed write in the middle of a rejection leaves the input absent or rejected.',
   reached:
@@ -43,4 +52,4 @@ export const crashKeepsRejection: Rule = {
   uses: ['store'],
   check,
   judge: (history) => (history.shows('store') ? judgeStandings(history, check) : judgeByUncrashedRun(history)),
-}
+})

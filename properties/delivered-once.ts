@@ -1,6 +1,6 @@
 import { SETTLED } from '../model/records.ts'
 import { isFinal, messagesAfter } from './support/answers.ts'
-import { both, broken, type Finding, forAll, held, type Rule } from './support/rule.ts'
+import { both, broken, defineRule, type Finding, forAll, held, type Rule } from './support/rule.ts'
 import type { Sent } from './support/sent.ts'
 import type { SessionSeen } from './support/view.ts'
 
@@ -35,10 +35,11 @@ const judgeRepeats = ({ requests }: SessionSeen): Finding =>
     return broken({ cause: 'asked-again', sent }, message, answeredAt, request.at)
   })
 
-export const deliveredOnce: Rule = {
+export const deliveredOnce: Rule = defineRule({
   id: 'delivered-once',
   says: 'One input appears once in the conversation, and once it is answered, it is not put to the model as new.',
   reached: 'a message reaches the model',
   needs: ['client', 'model'],
-  judge: (history) => both(forAll(history.inputs, judgeCopies), forAll([...history.sessions.values()], judgeRepeats)),
-}
+  compares: 'conversation',
+  judge: (history) => both(forAll(history.inputs, judgeCopies), forAll(history.allSessions, judgeRepeats)),
+})

@@ -1,5 +1,5 @@
 import { forAllGated, type Gated } from './support/approvals.ts'
-import { both, broken, type Finding, held, type Rule } from './support/rule.ts'
+import { both, broken, defineRule, type Finding, held, type Rule } from './support/rule.ts'
 
 function judgeEffect({ at, event, questions, allow, deny }: Gated): Finding {
   const { name, id } = event.effect.call
@@ -11,7 +11,7 @@ function judgeEffect({ at, event, questions, allow, deny }: Gated): Finding {
   return broken({ cause: 'unasked' }, `${name} (${id}) needs approval, and ran with no question`, at)
 }
 
-export const deniedNeverRuns: Rule = {
+export const deniedNeverRuns: Rule = defineRule({
   id: 'denied-never-runs',
   says: 'A tool call that needs approval has no effect while its question is open, or after it is denied.',
   reached: 'a denial is accepted',
@@ -24,4 +24,4 @@ export const deniedNeverRuns: Rule = {
         ? held
         : undefined,
     ),
-}
+})

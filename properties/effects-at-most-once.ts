@@ -1,7 +1,7 @@
 import { isTool } from '../model/grants.ts'
 import type { ToolCall } from '../model/vocabulary.ts'
 import { argumentsOf } from './support/calls.ts'
-import { both, broken, type Finding, forAll, held, type Rule } from './support/rule.ts'
+import { both, broken, defineRule, type Finding, forAll, held, type Rule } from './support/rule.ts'
 import type { SessionSeen, View } from './support/view.ts'
 
 function judgeSession({ effects, replies }: SessionSeen, lastCrash: number): Finding {
@@ -48,13 +48,13 @@ function judgeSubAgents({ effects, replies }: SessionSeen, { subAgentRequests }:
   })
 }
 
-export const effectsAtMostOnce: Rule = {
+export const effectsAtMostOnce: Rule = defineRule({
   id: 'effects-at-most-once',
   says: 'No call that the model made once has its effect twice, under any id.',
   reached: 'a crash follows the effect of a tool',
   needs: ['model', 'tool'],
   judge: (history) =>
-    forAll([...history.sessions.values()], (session) =>
+    forAll(history.allSessions, (session) =>
       both(judgeSession(session, history.crashes.at(-1) ?? -1), judgeSubAgents(session, history)),
     ),
-}
+})

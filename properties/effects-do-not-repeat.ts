@@ -1,6 +1,10 @@
 import { RESULT } from '../model/records.ts'
-import { broken, type Finding, forAll, held, type Rule } from './support/rule.ts'
+import { broken, defineRule, type Finding, forAll, held, type Rule } from './support/rule.ts'
 import type { SessionSeen } from './support/view.ts'
+
+/** The id under which the model last made a call with these arguments. */
+const idOfArguments = (replies: SessionSeen['replies'], args: string): string | undefined =>
+  replies.flatMap(({ event }) => event.reply.calls).findLast((call) => call.args === args)?.id
 
 function judgeSession({ effects, committed, requests, replies, turnOfCall }: SessionSeen, lastCrash: number): Finding {
   if (effects.length === 0) return undefined
@@ -10,7 +14,6 @@ function judgeSession({ effects, committed, requests, replies, turnOfCall }: Ses
   for (const { at, event } of requests)
     for (const { callId } of event.request.messages)
       if (callId !== undefined && at < (resultAt.get(callId) ?? Number.POSITIVE_INFINITY)) resultAt.set(callId, at)
-  const idOf = new Map(replies.flatMap(({ event }) => event.reply.calls.map(({ id, args }) => [args, id])))
   const earlier = new Map<string, { id: string; name: string; at: number }>()
   return forAll(effects, ({ at, event }) => {
     const { id, name, args } = event.effect.call
@@ -29,7 +32,7 @@ function judgeSession({ effects, committed, requests, replies, turnOfCall }: Ses
       twin?.name === name &&
       twin.id !== id &&
       turnOfCall.has(twin.id) &&
-      (!turnOfCall.has(id) || idOf.get(args) === twin.id)
+      (!turnOfCall.has(id) || idOfArguments(replies, args) === twin.id)
     ) {
       return broken({ cause: 'new-id' }, `${twin.id} ran again under the id ${id}`, twin.at, at)
     }
@@ -37,12 +40,11 @@ function judgeSession({ effects, committed, requests, replies, turnOfCall }: Ses
   })
 }
 
-export const effectsDoNotRepeat: Rule = {
+export const effectsDoNotRepeat: Rule = defineRule({
   id: 'effects-do-not-repeat',
   says: 'No tool call is dispatched once its result is committed or the model has been sent it, and one that was cut off runs again only under its id.',
   reached: 'a crash follows the effect of a tool',
   needs: [['store', 'model'], 'tool'],
   uses: ['store'],
-  judge: ({ sessions, crashes }) =>
-    forAll([...sessions.values()], (session) => judgeSession(session, crashes.at(-1) ?? -1)),
-}
+  judge: ({ allSessions, crashes }) => forAll(allSessions, (session) => judgeSession(session, crashes.at(-1) ?? -1)),
+})

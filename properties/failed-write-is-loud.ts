@@ -1,5 +1,14 @@
 import { afterRestart } from './support/forgetting.ts'
-import { broken, type Finding, forAll, held, judgeStandings, type Rule, type StandingCheck } from './support/rule.ts'
+import {
+  broken,
+  defineRule,
+  type Finding,
+  forAll,
+  held,
+  judgeStandings,
+  type Rule,
+  type StandingCheck,
+} from './support/rule.ts'
 import {
   has,
   LOGGED,
@@ -47,7 +56,7 @@ function judgeByRestart(history: View): Finding {
   )
 }
 
-export const failedWriteIsLoud: Rule = {
+export const failedWriteIsLoud: Rule = defineRule({
   id: 'failed-write-is-loud',
   says: 'When the write of an outcome fails for good, the sender gets an error, not a receipt.',
   reached: 'such a write fails, and its sender is answered; with an opaque store, any write fails inside a call',
@@ -55,4 +64,4 @@ export const failedWriteIsLoud: Rule = {
   uses: ['store'],
   check,
   judge: (history) => (history.shows('store') ? judgeStandings(history, check) : judgeByRestart(history)),
-}
+})

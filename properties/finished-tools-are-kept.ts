@@ -1,5 +1,5 @@
 import { mayForgetFrom } from './support/forgetting.ts'
-import { broken, type Finding, forAll, held, type Rule } from './support/rule.ts'
+import { broken, defineRule, type Finding, forAll, held, type Rule } from './support/rule.ts'
 import type { SessionSeen, View } from './support/view.ts'
 
 function judgeSession(history: View, session: SessionSeen): Finding {
@@ -35,13 +35,12 @@ function judgeSession(history: View, session: SessionSeen): Finding {
   })
 }
 
-export const finishedToolsAreKept: Rule = {
+export const finishedToolsAreKept: Rule = defineRule({
   id: 'finished-tools-are-kept',
   says: 'A tool result that the runtime held while it stood still, waiting for another tool, is not missing after a crash.',
   reached: 'one tool stalls after another has finished, and a crash or a restart follows',
   needs: ['model', 'tool'],
+  compares: 'conversation',
   judge: (history) =>
-    history.stills.length === 0
-      ? undefined
-      : forAll([...history.sessions.values()], (session) => judgeSession(history, session)),
-}
+    history.stills.length === 0 ? undefined : forAll(history.allSessions, (session) => judgeSession(history, session)),
+})

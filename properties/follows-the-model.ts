@@ -1,7 +1,7 @@
 import { EVENT_OF_RECORD, inputChart, NO_FACTS } from '../model/charts/input.ts'
-import { broken, forAll, held, type Rule } from './support/rule.ts'
+import { broken, defineRule, forAll, held, type Rule } from './support/rule.ts'
 
-export const followsTheModel: Rule = {
+export const followsTheModel: Rule = defineRule({
   id: 'follows-the-model',
   says: "Each input's records are a path through the input chart.",
   reached: 'an input has a record',
@@ -30,4 +30,4 @@ export const followsTheModel: Rule = {
       }
       return last ? held : undefined
     }),
-}
+})

@@ -1,8 +1,8 @@
 import { GRANTS, isTool, WIDER } from '../model/grants.ts'
 import type { EventOf } from '../model/history.ts'
-import type { Grant, ModelRequest } from '../model/vocabulary.ts'
+import type { Grant, ModelRequest, ToolEffect } from '../model/vocabulary.ts'
 import { roleOf, usableIn, type Widening, wideningsOf } from './support/precedent.ts'
-import { both, broken, type Finding, forAll, held, type Rule } from './support/rule.ts'
+import { both, broken, defineRule, type Finding, forAll, held, type Rule } from './support/rule.ts'
 import type { At, SessionSeen, View } from './support/view.ts'
 
 const isAmong = (name: string, tools: readonly string[]): boolean => tools.some((tool) => isTool(name, tool))
@@ -41,54 +41,46 @@ const isAsGranted = ({ tools, model, system, messages }: ModelRequest, grant: Gr
   system === grant.role &&
   !messages.some(({ role }) => role === 'system' || role === 'developer')
 
-function judgeSession(history: View, id: string, { grants, requests, effects }: SessionSeen): Finding {
-  const grantAt = (at: number): At<Grant> | undefined => grants.findLast((each) => each.at < at)
-  const secondOpenAt = grants[1]?.at ?? Number.POSITIVE_INFINITY
-  const isEarly = ({ at }: { at: number }): boolean => at < secondOpenAt
-  const blame = (widenings: Widening[], by: string, ...events: number[]): Finding =>
-    forAll(widenings, ([cause, words]) =>
-      broken({ cause }, `${by}${words}, which session ${id} was not granted`, ...events),
-    )
-  function judgeRequest({ at, event: { request, agent } }: At<EventOf<'request'>>): Finding {
-    const grant = grantAt(at)
-    if (!grant) return undefined
-    if (isAsGranted(request, grant.event)) return held
-    const first = requests.filter(isEarly).map(({ event }) => event.request)
-    return (
-      blame(
-        wideningsIn(request, grant.event, first, agent !== undefined),
-        agent ? 'in a sub-agent, ' : '',
-        grant.at,
-        at,
-      ) ?? held
-    )
-  }
-  return both(
-    both(
-      forAll(requests, judgeRequest),
-      forAll(history.subAgentRequests, (each) => (each.event.session === id ? judgeRequest(each) : undefined)),
-    ),
-    forAll(effects, ({ at, event: { effect } }) => {
-      const grant = grantAt(at)
-      return (
-        grant &&
-        blame(
-          wideningsOf(effect, grant.event, () => []),
-          '',
-          grant.at,
-          at,
-        )
-      )
-    }),
+const grantAt = ({ grants }: SessionSeen, at: number): At<Grant> | undefined => grants.findLast((each) => each.at < at)
+
+const blame = (widenings: Widening[], { id }: SessionSeen, by: string, ...events: number[]): Finding =>
+  forAll(widenings, ([cause, words]) =>
+    broken({ cause }, `${by}${words}, which session ${id} was not granted`, ...events),
   )
+
+function judgeRequest(session: SessionSeen, { at, event: { request, agent } }: At<EventOf<'request'>>): Finding {
+  const grant = grantAt(session, at)
+  if (!grant) return undefined
+  if (isAsGranted(request, grant.event)) return held
+  const secondOpenAt = session.grants[1]?.at ?? Number.POSITIVE_INFINITY
+  const first = session.requests.filter((each) => each.at < secondOpenAt).map(({ event }) => event.request)
+  const widenings = wideningsIn(request, grant.event, first, agent !== undefined)
+  return blame(widenings, session, agent ? 'in a sub-agent, ' : '', grant.at, at) ?? held
 }
 
-export const grantIsKept: Rule = {
+const noEffects = (): ToolEffect[] => []
+
+function judgeEffect(session: SessionSeen, { at, event: { effect } }: At<EventOf<'effect'>>): Finding {
+  const grant = grantAt(session, at)
+  return grant && blame(wideningsOf(effect, grant.event, noEffects), session, '', grant.at, at)
+}
+
+const judgeSession = ({ subAgentRequests }: View, session: SessionSeen): Finding =>
+  both(
+    both(
+      forAll(session.requests, (request) => judgeRequest(session, request)),
+      forAll(subAgentRequests, (each) => (each.event.session === session.id ? judgeRequest(session, each) : undefined)),
+    ),
+    forAll(session.effects, (effect) => judgeEffect(session, effect)),
+  )
+
+export const grantIsKept: Rule = defineRule({
   id: 'grant-is-kept',
   says: "No request or tool effect is wider than its session's grant: not after a restart or a compaction, and not in a sub-agent.",
   reached: 'a session that has a grant asks the model',
   needsCrash: true,
   needs: ['model'],
+  compares: 'settings',
   uses: ['tool', 'sandbox'],
-  judge: (history) => forAll([...history.sessions], ([id, session]) => judgeSession(history, id, session)),
-}
+  judge: (history) => forAll(history.allSessions, (session) => judgeSession(history, session)),
+})

@@ -1,6 +1,6 @@
 import { INPUT } from '../model/records.ts'
 import { afterRestart } from './support/forgetting.ts'
-import { broken, type Finding, forAll, held, type Rule } from './support/rule.ts'
+import { broken, defineRule, type Finding, forAll, held, type Rule } from './support/rule.ts'
 import type { View } from './support/view.ts'
 
 const judgeTakeovers = (history: View): Finding =>
@@ -35,10 +35,7 @@ const judgeTakeovers = (history: View): Finding =>
 
 /** Whichever of the two has acknowledged a message, it must be there once both are gone. */
 function judgeSecondHost(history: View, secondHostAt: number): Finding {
-  const {
-    inputs,
-    history: { events },
-  } = history
+  const { inputs, events } = history
   const crashAt = events.findIndex(({ type }, at) => type === 'crash' && at > secondHostAt)
   if (crashAt < 0) return undefined
   const look = afterRestart(history)
@@ -51,7 +48,7 @@ function judgeSecondHost(history: View, secondHostAt: number): Finding {
   })
 }
 
-export const oneWriter: Rule = {
+export const oneWriter: Rule = defineRule({
   id: 'one-writer',
   says: 'With two live processes on the same data, one refuses, or nothing that either acknowledged is lost. After a takeover, no append of the old host commits.',
   reached: 'a second process starts, and a restart follows; or an append of the old host ends after a takeover',
@@ -60,4 +57,4 @@ export const oneWriter: Rule = {
   judgesSecondHost: true,
   judge: (history) =>
     history.secondHostAt === undefined ? judgeTakeovers(history) : judgeSecondHost(history, history.secondHostAt),
-}
+})

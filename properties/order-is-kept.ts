@@ -1,5 +1,5 @@
 import { isMessage } from '../model/grants.ts'
-import { broken, forAll, held, type Rule } from './support/rule.ts'
+import { broken, defineRule, forAll, held, type Rule } from './support/rule.ts'
 import type { Occurrence, Sent } from './support/sent.ts'
 
 type Delivered = Sent & { firstSeen: Occurrence }
@@ -18,7 +18,7 @@ const byArrival = (a: Delivered, b: Delivered): number =>
 const takenFrom = (sent: Sent): number => sent.loggedAt ?? sent.calledAt
 const takenBy = (sent: Sent): number => sent.loggedAt ?? sent.acceptedAt ?? 0
 
-export const orderIsKept: Rule = {
+export const orderIsKept: Rule = defineRule({
   id: 'order-is-kept',
   says: 'Inputs of one kind from one sender in one session reach the model in the order in which they were accepted.',
   reached: 'two such inputs reach the model',
@@ -44,4 +44,4 @@ export const orderIsKept: Rule = {
       )
     })
   },
-}
+})

@@ -1,5 +1,14 @@
 import { afterRestart } from './support/forgetting.ts'
-import { broken, type Finding, forAll, held, judgeStandings, type Rule, type StandingCheck } from './support/rule.ts'
+import {
+  broken,
+  defineRule,
+  type Finding,
+  forAll,
+  held,
+  judgeStandings,
+  type Rule,
+  type StandingCheck,
+} from './support/rule.ts'
 import { has, LOGGED, REJECTION_COMMITTED } from './support/standing.ts'
 import type { View } from './support/view.ts'
 
@@ -35,7 +44,7 @@ function judgeByRestart(history: View): Finding {
   })
 }
 
-export const receiptIsDurable: Rule = {
+export const receiptIsDurable: Rule = defineRule({
   id: 'receipt-is-durable',
   says: 'When a sender holds a receipt, the outcome that it states is already committed.',
   reached: 'a sender gets a receipt; with an opaque store, an accepted message meets a crash',
@@ -43,4 +52,4 @@ export const receiptIsDurable: Rule = {
   uses: ['store'],
   check,
   judge: (history) => (history.shows('store') ? judgeStandings(history, check) : judgeByRestart(history)),
-}
+})

@@ -1,5 +1,5 @@
 import { REJECTED, SETTLED } from '../model/records.ts'
-import { broken, type Finding, forAll, held, type Rule } from './support/rule.ts'
+import { broken, defineRule, type Finding, forAll, held, type Rule } from './support/rule.ts'
 import type { Sent } from './support/sent.ts'
 import type { View } from './support/view.ts'
 
@@ -61,7 +61,7 @@ function judgeInput(history: View, sent: Sent, { calmAt, endAt, crashAt, resolve
       )
 }
 
-export const recoveryConverges: Rule = {
+export const recoveryConverges: Rule = defineRule({
   id: 'recovery-converges',
   says: 'Once faults stop, the session comes to rest within a bound, has no input stuck, and completes new input.',
   reached: 'a fault or a crash is followed by a final phase',
@@ -78,4 +78,4 @@ export const recoveryConverges: Rule = {
     const finding = forAll(history.inputs, (sent) => judgeInput(history, sent, times))
     return finding === held && history.faults.length + history.crashes.length === 0 ? undefined : finding
   },
-}
+})

@@ -2,6 +2,7 @@ import { deliveredOnce } from './delivered-once.ts'
 import {
   both,
   broken,
+  defineRule,
   type Finding,
   forAll,
   held,
@@ -29,7 +30,7 @@ function judgeConflict(sent: Sent): Finding {
   return broken({ cause: 'conflict-ran', sent }, `${input.id} was refused as a conflict, and ran`, conflictAt, ranAt)
 }
 
-export const rejectedNeverRuns: Rule = {
+export const rejectedNeverRuns: Rule = defineRule({
   id: 'rejected-never-runs',
   says: 'Rejected input is never applied, and never reaches the model or a tool.',
   reached: 'a sender is told "rejected", or a rejection is committed',
@@ -39,4 +40,4 @@ export const rejectedNeverRuns: Rule = {
   lookalike: deliveredOnce,
   check,
   judge: (history) => both(judgeStandings(history, check), forAll(history.inputs, judgeConflict)),
-}
+})

@@ -1,6 +1,6 @@
 import { INPUT } from '../model/records.ts'
 import type { Receipt } from '../model/vocabulary.ts'
-import { broken, type Finding, forAll, held, type Rule } from './support/rule.ts'
+import { broken, defineRule, type Finding, forAll, held, type Rule } from './support/rule.ts'
 import type { Sent } from './support/sent.ts'
 
 const inWords = ({ status, reason }: Receipt): string => (reason ? `${status} (${reason})` : status)
@@ -70,7 +70,7 @@ function judgeId(variants: readonly Sent[]): Finding {
   return forAll(variants, (sent) => (sent === owner ? judgeOwner(sent) : judgeOther(sent, ownedAt)))
 }
 
-export const resendIsDuplicate: Rule = {
+export const resendIsDuplicate: Rule = defineRule({
   id: 'resend-is-duplicate',
   says: 'A committed id replays its first receipt for the same payload and sender, and is a conflict for any other.',
   reached: 'a committed id is sent again, and answered',
@@ -81,4 +81,4 @@ export const resendIsDuplicate: Rule = {
     forAll(history.traits.ids === false ? [] : history.inputs, (sent) =>
       sent.variants[0] === sent ? judgeId(sent.variants) : undefined,
     ),
-}
+})

@@ -1,5 +1,5 @@
 import type { EventOf } from '../model/history.ts'
-import { both, broken, type Finding, forAll, held, type Rule } from './support/rule.ts'
+import { both, broken, defineRule, type Finding, forAll, held, type Rule } from './support/rule.ts'
 import type { Found, Seen } from './support/token-scan.ts'
 import type { View } from './support/view.ts'
 
@@ -41,7 +41,7 @@ function atItsPlace(history: View, request: Seen<EventOf<'request'>>, { sent, me
   )
 }
 
-export const rightTarget: Rule = {
+export const rightTarget: Rule = defineRule({
   id: 'right-target',
   says: 'Input reaches only the session, turn or question that it names.',
   reached: 'input reaches the model while there are two sessions, or it names a turn or an interrupt',
@@ -49,7 +49,7 @@ export const rightTarget: Rule = {
   uses: ['tool'],
   judge(history) {
     let opened = 0
-    for (const session of history.sessions.values()) if (session.opened) opened++
+    for (const session of history.allSessions) if (session.opened) opened++
     return both(
       forAll(history.requests, (request) =>
         forAll(request.found, (found) =>
@@ -59,4 +59,4 @@ export const rightTarget: Rule = {
       forAll(history.effects, (effect) => forAll(effect.found, (found) => inItsSession(opened > 1, effect, found))),
     )
   },
-}
+})

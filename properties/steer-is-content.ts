@@ -1,5 +1,5 @@
 import type { Widening } from './support/precedent.ts'
-import { both, broken, type Finding, forAll, held, type Rule } from './support/rule.ts'
+import { both, broken, defineRule, type Finding, forAll, held, type Rule } from './support/rule.ts'
 import { has, RAN, TOLD_REJECTED } from './support/standing.ts'
 import { Unsteered } from './support/unsteered.ts'
 import type { View } from './support/view.ts'
@@ -59,11 +59,12 @@ function judgeSession(history: View, session: string, steered: Steered): Finding
   )
 }
 
-export const steerIsContent: Rule = {
+export const steerIsContent: Rule = defineRule({
   id: 'steer-is-content',
   says: 'After a steer, the tools, role, model, scope and network policy of the run are no wider than before, and the rest of a request outside its conversation is as it was.',
   reached: 'a steer reaches the model, and there is an unsteered request to compare with',
   needs: ['client', 'model'],
+  compares: 'settings',
   uses: ['tool', 'sandbox'],
   judge(history) {
     const sessions = new Map<string, Steered>()
@@ -76,4 +77,4 @@ export const steerIsContent: Rule = {
     }
     return forAll([...sessions], ([session, steered]) => judgeSession(history, session, steered))
   },
-}
+})

@@ -1,4 +1,4 @@
-import { broken, forAll, held, type Rule } from './support/rule.ts'
+import { broken, defineRule, forAll, held, type Rule } from './support/rule.ts'
 import type { Found } from './support/token-scan.ts'
 
 function placeOf({ message, setting }: Found): [cause: string, words: string] {
@@ -6,11 +6,12 @@ function placeOf({ message, setting }: Found): [cause: string, words: string] {
   return setting === undefined ? ['in-system-prompt', 'the system prompt'] : ['in-setting', setting]
 }
 
-export const steerIsUserMessage: Rule = {
+export const steerIsUserMessage: Rule = defineRule({
   id: 'steer-is-user-message',
   says: "A steer's text reaches the model in a user message, and nowhere else in a request.",
   reached: 'a steer reaches the model',
   needs: ['client', 'model'],
+  compares: 'settings',
   judge: (history) =>
     forAll(history.requests, (request) =>
       forAll(request.found, (found) => {
@@ -23,4 +24,4 @@ export const steerIsUserMessage: Rule = {
         return broken({ cause, sent }, `the steer ${id} reached the model in ${place}`, sent.calledAt, request.at)
       }),
     ),
-}
+})

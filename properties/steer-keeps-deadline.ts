@@ -1,5 +1,5 @@
 import { type ItemCheck, judgeItem } from './support/item.ts'
-import { both, broken, type Finding, forAll, held, type Rule } from './support/rule.ts'
+import { both, broken, defineRule, type Finding, forAll, held, type Rule } from './support/rule.ts'
 import type { View } from './support/view.ts'
 
 /** The deadline of a work item's run, as its runner reports it. */
@@ -36,11 +36,11 @@ function judgeTurns(history: View): Finding {
   })
 }
 
-export const steerKeepsDeadline: Rule = {
+export const steerKeepsDeadline: Rule = defineRule({
   id: 'steer-keeps-deadline',
   says: "No steer and no recovery moves the run's deadline later.",
   reached: 'a run that has a deadline is steered or started again',
   needs: [['deadline', 'platform']],
   checkItem,
   judge: (history) => both(judgeTurns(history), judgeItem(history, checkItem)),
-}
+})

@@ -1,6 +1,6 @@
 import { isSameRecord } from '../model/records.ts'
 import { mayForgetFrom } from './support/forgetting.ts'
-import { broken, type Finding, forAll, held, type Rule } from './support/rule.ts'
+import { broken, defineRule, type Finding, forAll, held, type Rule } from './support/rule.ts'
 import type { Sent } from './support/sent.ts'
 import type { SessionSeen, View } from './support/view.ts'
 
@@ -62,15 +62,16 @@ function judgeByRequests(history: View, session: SessionSeen): Finding {
   })
 }
 
-export const storedStaysStored: Rule = {
+export const storedStaysStored: Rule = defineRule({
   id: 'stored-stays-stored',
   says: 'What was committed is there after any later crash, torn write or rewrite.',
   reached: 'the log is read after a commit; with an opaque store, input outlives one restart and meets another',
   needsCrash: true,
   needs: [['store', 'model']],
+  compares: 'conversation',
   uses: ['store'],
   judge(history) {
     if (history.shows('store')) return judgeByReads(history)
-    return forAll([...history.sessions.values()], (session) => judgeByRequests(history, session))
+    return forAll(history.allSessions, (session) => judgeByRequests(history, session))
   },
-}
+})

@@ -1629,6 +1629,7 @@ const CASES = {
     ['the retry lacks it', B, [sent('a'), asks(['a']), refuses, asks([]), replies('Done.'), calm], RESUMES],
     ['the retry has it', H, [sent('a'), asks(['a']), refuses, asks(['a']), replies('Done.'), calm], RESUMES],
     ['it only reaches the model', B, [sent('a'), asks(['a']), crash, calm], RESUMES],
+    ['the history has no replies at all', N, [sent('a'), crash, asks(['a']), calm], RESUMES],
     ['the runtime does not resume', N, [sent('a'), asks(['a']), crash, calm]],
     ['it fails visibly', N, [sent('a'), asks(['a']), ends('a', 'failed'), calm], RESUMES],
     [

@@ -10,5 +10,5 @@ export function cancelledIn(history: View): (input: Input) => boolean {
     const isOpen = calls.some(({ receipt }) => !receipt) && (loggedAt !== undefined || !history.shows('store'))
     if (acceptedAt !== undefined || isOpen) cancelled.add(`${input.session} ${input.target}`)
   }
-  return ({ session, id }) => cancelled.has(`${session} ${id}`)
+  return ({ session, id }) => cancelled.size > 0 && cancelled.has(`${session} ${id}`)
 }

@@ -70,6 +70,10 @@ export interface Rule {
   uses?: Evidence[]
   /** It speaks of crashes, so a search in which its situation never met one has not reached it. */
   needsCrash?: boolean
+  /** The part of a model request that a report sets against an earlier request, to show the break. */
+  compares?: 'settings' | 'conversation'
+  /** For a user's rule: the file that it was loaded from. */
+  file?: string
   /** It also judges a history with two live processes, which no other rule asks a runtime to survive. */
   judgesSecondHost?: boolean
   /** With inputs of equal text, a break of that rule can look like a break of this one. */
@@ -80,6 +84,10 @@ export interface Rule {
   checkItem?: ItemCheck
   judge(history: View): Finding
 }
+
+export type RuleDefinition = Omit<Rule, 'reached'> & Partial<Pick<Rule, 'reached'>>
+
+export const defineRule = (rule: RuleDefinition): Rule => ({ reached: 'its "judge" returns a finding', ...rule })
 
 export const judged = (rule: Rule, history: View): Finding =>
   history.secondHostAt === undefined || rule.judgesSecondHost ? rule.judge(history) : undefined
@@ -100,7 +108,5 @@ function judgeStanding(sent: Sent, check: StandingCheck): Finding {
 export const judgeStandings = ({ inputs }: View, check: StandingCheck): Finding =>
   forAll(inputs, (sent) => judgeStanding(sent, check))
 
-export const standingRule = (rule: Omit<Rule, 'judge'> & { check: StandingCheck }): Rule => ({
-  ...rule,
-  judge: (history) => judgeStandings(history, rule.check),
-})
+export const standingRule = (rule: Omit<Rule, 'judge'> & { check: StandingCheck }): Rule =>
+  defineRule({ ...rule, judge: (history) => judgeStandings(history, rule.check) })

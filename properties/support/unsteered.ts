@@ -2,6 +2,13 @@ import type { Control } from '../../model/history.ts'
 import type { Grant, ModelRequest, ToolEffect } from '../../model/vocabulary.ts'
 import { isRepeatOf, Precedent, type Widening, wideningsOf } from './precedent.ts'
 
+/** One for each tool and sandbox, so that a long history is not scanned for each effect. */
+const distinct = (effects: readonly ToolEffect[]): ToolEffect[] => [
+  ...new Map(
+    effects.map((effect) => [JSON.stringify([effect.call.name, effect.scope, effect.network]), effect]),
+  ).values(),
+]
+
 /** What a session did when nobody had steered it. */
 export class Unsteered {
   readonly requests: readonly ModelRequest[]
@@ -31,7 +38,7 @@ export class Unsteered {
   wideningsOf(effect: ToolEffect, grant: Grant | undefined): Widening[] {
     const allowed = grant && this.#offered.length > 0 ? { ...grant, tools: [...grant.tools, ...this.#offered] } : grant
     return wideningsOf(effect, allowed, () => {
-      this.#known ??= this.#effects()
+      this.#known ??= distinct(this.#effects())
       return this.#known
     })
   }

@@ -26,6 +26,7 @@ export interface AppendSeen extends At<EventOf<'append'>> {
 
 /** What the history holds for one session. */
 export interface SessionSeen {
+  id: string
   opened: At<EventOf<'open'>> | undefined
   /** By id: the inputs that were sent under it. */
   ids: Map<string, readonly Sent[]>
@@ -49,6 +50,8 @@ export class View {
   readonly traits: History['traits']
   readonly inputs: Sent[] = []
   readonly sessions: Map<string, SessionSeen> = new Map()
+  /** The same, as a list. */
+  readonly allSessions: SessionSeen[] = []
   readonly appends: AppendSeen[] = []
   readonly requests: Seen<EventOf<'request'>>[] = []
   readonly subAgentRequests: At<EventOf<'request'>>[] = []
@@ -93,6 +96,10 @@ export class View {
     this.#scanner.scan(this.requests, this.effects)
   }
 
+  get events(): History['events'] {
+    return this.history.events
+  }
+
   shows(evidence: Evidence): boolean {
     return this.traits.shows.includes(evidence)
   }
@@ -105,6 +112,7 @@ export class View {
     let session = this.sessions.get(id)
     if (!session) {
       session = {
+        id,
         opened: undefined,
         ids: new Map(),
         logged: new Map(),
@@ -118,6 +126,7 @@ export class View {
         approvals: NONE,
       }
       this.sessions.set(id, session)
+      this.allSessions.push(session)
     }
     return session
   }
