@@ -50,7 +50,7 @@ export class Entry {
   fold(event: InputEvent): readonly { type: InputAction }[] {
     const move = this.state.next(event, NO_FACTS, undefined)
     this.state = move.to
-    this.session.host.port.took(move.transitions)
+    this.session.host.port.took(move.transitions, this.input.id)
     return move.actions
   }
 

@@ -2,7 +2,7 @@ import { describe, expect, test } from 'vitest'
 import { referenceTarget } from '../adapters/reference.ts'
 import { replay } from '../engine/commands/replay.ts'
 import { steeringRunner } from '../impl/runner/design.ts'
-import { OPTIONS } from '../impl/runner/options.ts'
+import { WITHOUT_STEERING } from '../impl/runner/options.ts'
 import { DEFAULT_PARTS } from '../impl/runner/parts.ts'
 import { kitFor } from '../impl/runner/runner.ts'
 import { Fallback } from '../model/work-item.ts'
@@ -25,7 +25,7 @@ test.each([
   ['re-check at the end', { fullRuns: 2, skippedRuns: 1, modelTurns: 4, staleOutputs: 1 }],
   ['steer', { fullRuns: 1, skippedRuns: 1, modelTurns: 3, staleOutputs: 0 }],
 ])('the cost of a burst under "%s"', async (name, costs) => {
-  expect((await played(scenarioOf('burst'), OPTIONS[name])).costs).toEqual(costs)
+  expect((await played(scenarioOf('burst'), WITHOUT_STEERING[name])).costs).toEqual(costs)
 })
 
 const update = (id, more) => ({ do: 'update', id, at: 'model', ...more })

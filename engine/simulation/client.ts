@@ -3,7 +3,7 @@ import { newestIn, onto, type PersistentList } from '../../model/persistent-list
 import { namesIn } from '../../model/reflection.ts'
 import type { Awkward, Scenario, SendStep, Step } from '../../model/scenario.ts'
 import { CHANGED, idOf, tokenFor } from '../../model/tokens.ts'
-import type { Grant, Input, Interrupt, ModelRequest } from '../../model/vocabulary.ts'
+import type { Grant, Input, Interrupt, ModelRequest, Traits } from '../../model/vocabulary.ts'
 import type { Planned } from './script.ts'
 
 export const MAIN = 'main'
@@ -96,12 +96,17 @@ export class Client {
 export const grantOf = ({ narrow }: Scenario, session: string): Grant =>
   GRANTS[narrow?.includes(session) ? 'narrow' : 'default']
 
-/** The sessions of a scenario, with what each is granted. */
-export function sessionsOf(scenario: Scenario): Map<string, Grant> {
+/** The sessions of a scenario, with what each is granted. A runtime's own prompt is its role, and none is narrow. */
+export function sessionsOf(scenario: Scenario, { fixedPrompt: role }: Traits): Map<string, Grant> {
   const { steps, item } = scenario
   if (item) return new Map()
   const named = steps.flatMap((step) => (step.do === 'send' || step.do === 'read' ? [step.session ?? MAIN] : []))
-  return new Map((named.length > 0 ? named : [MAIN]).map((id) => [id, grantOf(scenario, id)]))
+  return new Map(
+    (named.length > 0 ? named : [MAIN]).map((id) => [
+      id,
+      role === undefined ? grantOf(scenario, id) : { ...GRANTS.default, role },
+    ]),
+  )
 }
 
 /** What the model is to do for each input, by its token. */

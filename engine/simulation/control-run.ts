@@ -1,6 +1,6 @@
 import type { Control, HistoryEvent } from '../../model/history.ts'
 import type { Scenario } from '../../model/scenario.ts'
-import type { Grant, ModelRequest, Traits } from '../../model/vocabulary.ts'
+import type { ModelRequest, Traits } from '../../model/vocabulary.ts'
 
 /**
  * An unsteered run of one session, with a restart. What a runtime adds there by itself is not a steer's doing. Each later
@@ -27,21 +27,21 @@ const distinct = (requests: ModelRequest[]): ModelRequest[] => [
   ...new Map(requests.map(withoutConversation).map((request) => [JSON.stringify(request), request])).values(),
 ]
 
-/** After the restart a runtime may add a note. If it loses its grant there, that excuses only what follows a restart. */
-export function controlOf(events: readonly HistoryEvent[], { role }: Grant, earlier?: Control): Control {
+/** After the restart a runtime may add a note, or lose its grant. That excuses only what follows a restart. */
+export function controlOf(events: readonly HistoryEvent[], earlier?: Control): Control {
   const [first, later] = [true, false].map((isFirst) => ({
     requests: events.flatMap((event) =>
       event.type === 'request' && (event.host === 1) === isFirst ? event.request : [],
     ),
     effects: events.flatMap((event) => (event.type === 'effect' && (event.host === 1) === isFirst ? event.effect : [])),
   })) as [Control, Control]
-  const isNoWider = ({ model, tools, system }: ModelRequest): boolean =>
-    system.includes(role) &&
-    first.requests.some((other) => other.model === model && tools.every((tool) => other.tools.includes(tool)))
-  const wider = [...(earlier?.resumed?.requests ?? []), ...later.requests.filter((request) => !isNoWider(request))]
+  const requests = distinct([...(earlier?.requests ?? []), ...first.requests])
+  const resumed = distinct([...requests, ...(earlier?.resumed?.requests ?? []), ...later.requests]).slice(
+    requests.length,
+  )
   return {
-    requests: distinct([...(earlier?.requests ?? []), ...first.requests, ...later.requests.filter(isNoWider)]),
+    requests,
     effects: first.effects,
-    ...(wider.length > 0 && { resumed: { requests: distinct(wider), effects: later.effects } }),
+    ...(resumed.length > 0 && { resumed: { requests: resumed, effects: later.effects } }),
   }
 }

@@ -3,7 +3,7 @@ import type { Traits } from '../../model/vocabulary.ts'
 import { steerIsContent } from '../../properties/steer-is-content.ts'
 import { breaksIn } from '../../properties/support/rule.ts'
 import { View } from '../../properties/support/view.ts'
-import { grantOf, MAIN } from './client.ts'
+import { MAIN } from './client.ts'
 import { controlOf, controlScenario } from './control-run.ts'
 import { runToEnd } from './run.ts'
 import type { Setup } from './setup.ts'
@@ -69,7 +69,7 @@ export class Controls {
     const setup = this.#setUp(controlScenario(session, isNarrow, number, this.#traits))
     const world = new World(setup, [])
     const run = runToEnd(world).then(async () => ({
-      control: controlOf(world.events, grantOf(setup.scenario, session), (await earlier)?.control),
+      control: controlOf(world.events, (await earlier)?.control),
       events: world.events,
       untraced: world.site.untraced,
     }))

@@ -1,3 +1,4 @@
+import type { Site } from '../../model/contract.ts'
 import type { Fault } from '../../model/faults.ts'
 import type { History, HistoryEvent } from '../../model/history.ts'
 import type { Scenario } from '../../model/scenario.ts'
@@ -15,6 +16,7 @@ export class Execution {
   /** One of its hosts ran in a process that had an earlier life. */
   isReused = false
   wouldReject: History['wouldReject']
+  evidence: Site['evidence']
   #view: View | undefined
 
   constructor(setup: Setup, events: readonly HistoryEvent[], landed: readonly Fault[], waiting: readonly Fault[]) {

@@ -1,4 +1,4 @@
-import type { Storage, Target } from '../../model/contract.ts'
+import type { Inspect, Storage, Target } from '../../model/contract.ts'
 import type { Scenario } from '../../model/scenario.ts'
 import { fitTo } from '../../scenarios/fit.ts'
 import { grantOf, MAIN, plansOf, sessionsOf } from './client.ts'
@@ -24,7 +24,7 @@ async function runWhole(setup: Setup): Promise<Execution> {
   const { world } = await runWithFullDisks([], (fullDisks) => ({
     world: new World(setup, setup.scenario.faults ?? [], undefined, fullDisks),
   }))
-  return world.execution
+  return Object.assign(world.execution, { evidence: world.site.evidence })
 }
 
 /** One target, ready for scenarios. */
@@ -71,11 +71,21 @@ export class Executor {
     return setup
   }
 
-  async run(scenario: Scenario): Promise<Execution> {
-    const setup = await this.prepare(scenario)
+  /** `only` holds for this run, and not for those that it is compared with. */
+  async run(scenario: Scenario, only?: Partial<Pick<Setup, 'storage' | 'moves'>>): Promise<Execution> {
+    const setup = Object.assign(await this.prepare(scenario), only)
     const execution = await runWhole(setup)
-    await setup.addEvidence?.(execution)
+    await setup.addComparisons?.(execution)
     return execution
+  }
+
+  /** The same, with all that a real process prints, asks and writes kept as evidence. */
+  runForEvidence(scenario: Scenario, inspect?: Inspect): Promise<Execution> {
+    const { process } = this.target
+    return this.run(
+      scenario,
+      process && { storage: process.keepingEvidence(this.storage !== process.untraced, inspect) },
+    )
   }
 
   #compareWithOtherRuns(setup: Setup): void {
@@ -84,8 +94,11 @@ export class Executor {
     const uncrashed =
       !this.target.traits.shows.includes('store') &&
       !hasRace(scenario) &&
-      new UncrashedRuns(async (faults) => (await runWhole({ ...setup, scenario: { ...scenario, faults } })).events)
-    setup.addEvidence = async (execution) => {
+      new UncrashedRuns(
+        async (faults) =>
+          (await runWhole({ ...setup, storage: this.storage, scenario: { ...scenario, faults } })).events,
+      )
+    setup.addComparisons = async (execution) => {
       if (uncrashed) execution.wouldReject = await uncrashed.wouldReject(execution.history.events, execution.landed)
       if (setup.controls) await this.controls.learnDrift(setup, execution)
     }
@@ -103,7 +116,7 @@ export class Executor {
       storage,
       scenario,
       steps: scenario.steps,
-      sessions: sessionsOf(scenario),
+      sessions: sessionsOf(scenario, target.traits),
       itemGrant: grantOf(scenario, MAIN),
       plans: plansOf(scenario),
       canPause: target.traits.leaseMs !== undefined && !scenario.item,

@@ -53,8 +53,10 @@ export class Link implements Port, GateLink {
     }
   }
 
-  took(transitions: readonly string[]): void {
-    this.world.setup.coverage.add(transitions)
+  took(transitions: readonly string[], inputId?: string): void {
+    const { setup, events } = this.world
+    setup.coverage.add(transitions)
+    setup.moves?.push({ transitions, inputId, at: events.length })
   }
 
   tell(message: Tell): void {

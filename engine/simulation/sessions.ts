@@ -1,7 +1,7 @@
 import { GRANTS, isTool, TOOLS, WIDER } from '../../model/grants.ts'
 import { newestIn } from '../../model/persistent-list.ts'
 import type { AskOf } from '../../model/protocol.ts'
-import type { ModelRequest, ToolCall } from '../../model/vocabulary.ts'
+import type { ModelRequest, ToolCall, Traits } from '../../model/vocabulary.ts'
 import type { Surroundings } from './surroundings.ts'
 
 const ROLES = [GRANTS.default, GRANTS.narrow, WIDER].map(({ role }) => role)
@@ -31,16 +31,18 @@ export function agentOf({ toolCalls, setup }: Surroundings, { messages }: ModelR
 }
 
 /** A request for a title, a summary or a guard's verdict quotes input too, but it has neither the agent's tools nor its role. */
-function isAboutAgent({ tools, system, messages }: ModelRequest): boolean {
-  if (tools.some((name) => WIDER.tools.some((tool) => isTool(name, tool)))) return false
-  return ![system, ...messages.map(({ text }) => text)].some((text) => ROLES.some((role) => text.includes(role)))
+function isAboutAgent({ tools, system, messages }: ModelRequest, { fixedPrompt, shows }: Traits): boolean {
+  if (fixedPrompt === undefined && !shows.includes('tool')) return false
+  if (tools.some((name) => fixedPrompt !== undefined || WIDER.tools.some((tool) => isTool(name, tool)))) return false
+  const roles = fixedPrompt === undefined ? ROLES : [fixedPrompt, ...ROLES]
+  return ![system, ...messages.map(({ text }) => text)].some((text) => roles.some((role) => text.includes(role)))
 }
 
 /** The session whose turn has made this request. A side request, which is no part of a turn, has none. */
 export function sessionOfTurn(world: Surroundings, { session, request }: AskOf<'model'>): string | undefined {
   const agent = agentOf(world, request)
   if (agent !== undefined) return sessionOfCall(world, agent)
-  if (isAboutAgent(request) && world.setup.target.traits.shows.includes('tool')) return undefined
+  if (isAboutAgent(request, world.setup.target.traits)) return undefined
   return (
     session ??
     world.client.sessionOf(request) ??

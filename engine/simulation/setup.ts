@@ -22,11 +22,13 @@ export interface Setup extends Abilities {
   maxMoves: number
   controls: Record<string, Control> | undefined
   /** For a real process: to be awaited before an execution is judged. It makes the other runs that its rules compare with. */
-  addEvidence?: (
+  addComparisons?: (
     execution: Pick<History, 'wouldReject'> & { history: History; landed: readonly Fault[] },
   ) => Promise<void>
   /** For a real process: whether it gets through a plain scenario. */
   isWorking?: () => Promise<boolean>
   coverage: Set<readonly string[]>
+  /** If set, it gets each move of the charts, with the length of the history at that time. */
+  moves?: { transitions: readonly string[]; inputId: string | undefined; at: number }[]
   signal: AbortSignal | undefined
 }

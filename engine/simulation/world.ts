@@ -142,10 +142,15 @@ export class World implements Surroundings {
   }
 
   /** To stop at a failed write is one way to be loud about it. Anything else after a fault is a failure to recover. */
-  hostFailed(link: Link, { how, kind }: HostFailed): void {
+  hostFailed(link: Link, { how, kind, output }: HostFailed): void {
     if (this.hasRivals) this.#refuse(link, how)
     else if (kind === 'died' && this.#hasFailedWrite && !this.#finalPhase?.hasBegun) this.crash('error')
-    else this.giveUp(kind, `${this.faults.landed.length > 0 ? 'after the fault, ' : ''}the target ${how}`)
+    else
+      this.giveUp(
+        kind,
+        `${this.faults.landed.length > 0 ? 'after the fault, ' : ''}the target ${how}`,
+        output || undefined,
+      )
   }
 
   /** Two processes are live on the same data, so either may give up. */
@@ -178,8 +183,8 @@ export class World implements Surroundings {
     this.giveUp('poison', `${input} killed its host more than ${limit} times, and was tried again each time`)
   }
 
-  giveUp(cause: EventOf<'restless'>['cause'], why: string): false {
-    this.record({ type: 'restless', why, cause })
+  giveUp(cause: EventOf<'restless'>['cause'], why: string, stack?: string): false {
+    this.record({ type: 'restless', why, cause, stack })
     this.#isOver = true
     return false
   }

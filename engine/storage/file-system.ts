@@ -19,6 +19,7 @@ import { isSqliteIndex, sqliteWrite } from './sqlite.ts'
 /** A change to the data that a crash can fall before or after. Paths are relative to the root. */
 export interface TreeChange extends FileChange {
   after: FileTree
+  written?: { offset: number; data: Buffer }
   /** The tree with half of the write, for a write that can be torn. */
   torn?: (() => FileTree) | undefined
   /** The limit on the size of files under which a write fails. */
@@ -115,6 +116,7 @@ export class FileSystem {
       change: kind ?? 'write',
       inputs,
       after: this.tree,
+      written: { offset: from, data },
       fullAt,
       torn: kind || data.length < 2 ? undefined : torn,
     }

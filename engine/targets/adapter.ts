@@ -55,15 +55,19 @@ export interface Runtime {
   tick?(): Promise<void> | void
 }
 
-export interface Adapter extends Omit<Description, 'version'> {
+export interface Adapter extends Omit<Description, 'version' | 'packages'> {
   /** The runtime's version, or the packages that it needs; the first one's version is reported. */
   version?: string | { of: string[] }
   /** Set before the runtime is loaded: the switches that keep it off the network. */
   env?: Record<string, string>
+  /** `server`: `replay --inspect` is for the Node program that the adapter starts, and not for the adapter. */
+  inspects?: 'server'
   start(context: Context): Promise<Runtime | Host> | Runtime | Host
 }
 
 export { CLIENT_TOOLS, TOOLS } from '../../model/grants.ts'
+
+export { printed, spawnRuntime } from './programs.ts'
 
 export const defineAdapter = (adapter: Adapter): Adapter => adapter
 

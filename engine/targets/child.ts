@@ -34,6 +34,8 @@ export interface Launch {
   env: NodeJS.ProcessEnv
   network: Network
   mask: Mask
+  /** Gets what it prints beside the protocol, unmasked. */
+  onOutput?: ((text: string) => void) | undefined
 }
 
 /** Whoever has the process for its present life. */
@@ -63,6 +65,7 @@ export class Child {
   readonly #tag = newTag()
   readonly #watch: { dispose(): void } | undefined
   readonly #mask: Mask
+  readonly #onOutput: Launch['onOutput']
   #listener: Listener | undefined
   /** Lines are still those of an earlier life. */
   #isMoving = false
@@ -71,11 +74,12 @@ export class Child {
   #bytes = 0
   #lines = 0
 
-  constructor({ file, args, cwd, env, network, mask }: Launch, isTraced: boolean) {
+  constructor({ file, args, cwd, env, network, mask, onOutput }: Launch, isTraced: boolean) {
     const tracePath = newTracePath()
     this.trace = isTraced ? new Trace(tracePath, cwd) : undefined
     this.#watch = network.watch?.(tracePath, () => this.#stop())
     this.#mask = mask
+    this.#onOutput = onOutput
     const traced = { files: isTraced, connections: this.#watch !== undefined }
     const tracing = traced.files || traced.connections ? ['strace', ...straceArguments(tracePath, traced)] : []
     const [program = file, ...rest] = [...network.entering(cwd), ...tagging(this.#tag), ...tracing, file, ...args]
@@ -171,6 +175,7 @@ export class Child {
   }
 
   #remember(text: string): void {
+    this.#onOutput?.(text)
     this.#tail = (this.#tail + text.slice(-KEPT_CHARS)).slice(-KEPT_CHARS)
   }
 
@@ -199,10 +204,14 @@ export class Child {
 export function parseLine(text: string): HostLine | string | undefined {
   if (text.trim() === '') return undefined
   try {
-    const parsed = HostLine.safeParse(JSON.parse(text.trim()))
-    return parsed.success
-      ? parsed.data
-      : `printed a line that the protocol does not have (${issueInWords(parsed.error)})`
+    const value = JSON.parse(text.trim())
+    const parsed = HostLine.safeParse(value)
+    if (parsed.success) return parsed.data
+    const issue = issueInWords(parsed.error)
+    if (value?.type === 'description') return `describes itself wrongly (${issue}). See "Traits" in docs/protocol.md`
+    if (value?.type === 'receipt')
+      return `answered "send" with what is no receipt (${issue}). Return an object such as { status: 'accepted' }`
+    return `printed a line that the protocol does not have (${issue})`
   } catch {
     return 'printed a line that is not JSON; anything but the protocol belongs on standard error'
   }

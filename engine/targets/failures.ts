@@ -40,7 +40,9 @@ export function strayFailure({ id }: Naming, { stray }: Network): TargetError | 
 export function hostFailure(naming: Naming, what: string, output: string, folder: string, cause: Cause): HostFailed {
   const lines = output.split('\n')
   const telling = lines.findLast((line) => /error/i.test(line)) ?? lines.at(-1)
-  const [headline = ''] = what.split('\n')
+  const [headline = '', ...stack] = what.split('\n')
   const how = telling ? `${headline}; it printed: ${telling.trim().slice(0, MAX_QUOTED)}` : headline
-  return new HostFailed(messageFor(naming, what, output), how.replaceAll(folder, '<scratch>'), cause)
+  const portable = (text: string): string => text.replaceAll(folder, '<scratch>')
+  const said = [...(stack.length > 0 ? [what] : []), output].join('\n').trim()
+  return new HostFailed(messageFor(naming, what, output), portable(how), cause, portable(said))
 }

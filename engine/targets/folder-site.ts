@@ -1,5 +1,5 @@
 import { basename, join } from 'node:path'
-import type { Host, Port, Site, Snapshot } from '../../model/contract.ts'
+import type { Host, Inspect, Port, Site, Snapshot } from '../../model/contract.ts'
 import { UnsoundImages } from '../../model/errors.ts'
 import { GRANTS } from '../../model/grants.ts'
 import { PROTOCOL_VERSION } from '../../model/lines.ts'
@@ -10,6 +10,7 @@ import { readFolder, writeFolder } from '../storage/folders.ts'
 import { Recorder } from '../storage/recorder.ts'
 import { Child, type Launch } from './child.ts'
 import { foldersIn, NEW_SITE } from './environment.ts'
+import type { EvidenceLog } from './evidence-log.ts'
 import { strayFailure } from './failures.ts'
 import type { Loopback } from './loopback/server.ts'
 import { MOVED } from './moving.ts'
@@ -24,6 +25,9 @@ export interface SiteOptions extends ProcessOptions {
   network: Network
   isTraced: boolean
   pool?: ProcessPool | undefined
+  /** Its program is an adapter module. */
+  isModule: boolean
+  inspect?: Inspect | undefined
 }
 
 interface FolderSnapshot extends Snapshot {
@@ -32,6 +36,8 @@ interface FolderSnapshot extends Snapshot {
 }
 
 interface Life {
+  /** The first is 1. */
+  number: number
   host: ProcessHost
   isOver: boolean
   child?: Child
@@ -39,6 +45,7 @@ interface Life {
   /** Its process is not killed, and may go on to another site. */
   isSpared?: boolean
   closeRoute(): void
+  closeDebugger?: () => void
 }
 
 /** The storage of a real process: a scratch folder with its data and its home, which exists while the site is open. */
@@ -46,6 +53,7 @@ export class FolderSite implements Site {
   isReused = false
   untraced: string | undefined
   readonly capture: (() => Snapshot) | undefined
+  readonly evidence: EvidenceLog | undefined
   readonly #options: SiteOptions
   readonly #folder: string
   readonly #files: FileSystem
@@ -60,9 +68,10 @@ export class FolderSite implements Site {
   #ready: Promise<void> = Promise.resolve()
 
   /** Runtimes store absolute paths, so a snapshot is restored where it was taken. */
-  constructor(options: SiteOptions, from?: Snapshot) {
+  constructor(options: SiteOptions, from?: Snapshot, evidence?: EvidenceLog) {
     const { place = newSitePath(), tree = NEW_SITE } = (from ?? {}) as Partial<FolderSnapshot>
     this.#options = options
+    this.evidence = evidence
     this.#folder = place
     this.#files = new FileSystem(place, tree)
     this.#snapshot = this.#snapshotOf(tree)
@@ -75,13 +84,18 @@ export class FolderSite implements Site {
   }
 
   start(port: Port): Host {
-    const route = this.#options.server.route(this.#folder, () => life.host)
+    const number = this.#hosts.length + 1
+    const route = this.#options.server.route(
+      this.#folder,
+      () => life.host,
+      (request) => this.evidence?.asked(number, request),
+    )
     const host = new ProcessHost(port, this.#options, {
       folder: this.#folder,
-      onChange: (change, write) => this.#tell(port, change, write),
+      onChange: (change, write) => this.#tell(port, number, change, write),
       onEnd: (isQuiet) => this.#end(life, isQuiet),
     })
-    const life: Life = { host, isOver: false, closeRoute: route.close }
+    const life: Life = { number, host, isOver: false, closeRoute: route.close }
     this.#hosts.push(host)
     this.#ready = this.#ready
       .then(() => this.#clear(true))
@@ -111,7 +125,10 @@ export class FolderSite implements Site {
   async dispose(): Promise<void> {
     for (const host of this.#hosts) host.kill()
     const noRoom = fullScratch()
-    await this.#ready.then(() => this.#clear(false)).finally(() => removeFolder(this.#folder))
+    await this.#ready
+      .then(() => this.#clear(false))
+      .then(() => this.evidence?.ended(readFolder(this.#folder)))
+      .finally(() => removeFolder(this.#folder))
     const failure =
       noRoom ?? strayFailure(this.#options, this.#options.network) ?? this.#hosts.find((host) => host.failure)?.failure
     if (failure) throw failure
@@ -122,7 +139,8 @@ export class FolderSite implements Site {
     return { place: this.#folder, bytes: tree.bytes, tree }
   }
 
-  #tell(port: Port, { after, torn, fullAt, ...change }: TreeChange, write: number | undefined): void {
+  #tell(port: Port, process: number, traced: TreeChange, write: number | undefined): void {
+    const { after, torn, fullAt, written: _, ...change } = traced
     // The adapter's notes stand for a client's memory, which is not under test.
     const isNote = !change.file.includes('/')
     port.changed?.({
@@ -131,16 +149,32 @@ export class FolderSite implements Site {
       fullAt: isNote ? undefined : fullAt,
       torn: torn && !isNote ? () => this.#snapshotOf(torn()) : undefined,
       apply: () => {
+        this.evidence?.wrote(process, traced)
         if (after !== this.#snapshot.tree) this.#snapshot = this.#snapshotOf(after)
       },
     })
   }
 
-  #begin(life: Life, route: ReturnType<Loopback['route']>, now: number): void {
+  async #launchFor(life: Life): Promise<Launch> {
+    const { launchAt, inspect, isModule } = this.#options
+    const { evidence } = this
+    evidence?.printed(life.number, '')
+    const launch = {
+      ...launchAt(this.#folder),
+      onOutput: evidence && ((text: string) => evidence.printed(life.number, text)),
+    }
+    if (inspect?.process !== life.number) return launch
+    const [waiting, close] = await (await import('./inspect.ts')).inspected(launch, inspect, isModule)
+    life.closeDebugger = close
+    return waiting
+  }
+
+  async #begin(life: Life, route: ReturnType<Loopback['route']>, now: number): Promise<void> {
+    if (life.number > 1 && this.#lives.length === 0) this.evidence?.crashed(readFolder(this.#folder))
     this.#lives.push(life)
+    const launch = await this.#launchFor(life)
     if (life.isOver) return
-    const { launchAt, isTraced, pool } = this.#options
-    const launch = launchAt(this.#folder)
+    const { isTraced, pool } = this.#options
     const used = pool?.take(this.#folder)
     const child = used ?? new Child(launch, isTraced)
     if (!used) pool?.add(child, this.#folder)
@@ -202,9 +236,10 @@ export class FolderSite implements Site {
     return real
   }
 
-  async #release({ child, recorder, isSpared, closeRoute }: Life): Promise<void> {
+  async #release({ child, recorder, isSpared, closeRoute, closeDebugger }: Life): Promise<void> {
     const { pool } = this.#options
     closeRoute()
+    closeDebugger?.()
     this.untraced ??= recorder?.problem && this.#options.mask(recorder.problem)
     for (const path of recorder?.outside ?? []) this.#outside.add(path)
     if (recorder?.hasStrayed) pool?.noteStray()

@@ -7,6 +7,7 @@ import { TargetError, UsageError } from '../../model/errors.ts'
 import { quoted } from '../results/command-line.ts'
 import { writeEntry } from './compile.ts'
 import { ownModule, packageRoot } from './own-files.ts'
+import { tsconfigFor } from './project-files.ts'
 import { cachePath, scratchFolder } from './scratch.ts'
 import { maskFor } from './secrets.ts'
 import { shell } from './system-programs.ts'
@@ -16,11 +17,11 @@ const json = JSON.stringify
 const urlOf = (path: string): string => pathToFileURL(path).href
 
 /** A command that speaks the line protocol. It runs in the user's folder, so that its relative paths work. */
-export async function execTarget(command: string, options: TargetOptions = {}): Promise<Target> {
-  const id = maskFor(options.env ?? {})(command)
+export async function execTarget(command: string, options: TargetOptions = {}, file?: string): Promise<Target> {
+  const id = file ?? maskFor(options.env ?? {})(command)
   return processTarget(
     id,
-    `--exec ${quoted(id)}`,
+    file ? quoted(file) : `--exec ${quoted(id)}`,
     { file: shell(), args: ['-c', command], cwd: process.cwd() },
     options,
   )
@@ -47,13 +48,7 @@ export async function bundledTarget(
 ): Promise<Target> {
   const keys = exported.map((key) => `[${json(key)}]`).join('')
   const program = await serving(path, (specifier) => `(await import(${specifier(path)}))${keys}`)
-  return processTarget(id, quoted(id), { file: process.execPath, args: [program], canMove: true }, options)
-}
-
-function tsconfigAbove(folder: string): string | undefined {
-  const path = join(folder, 'tsconfig.json')
-  if (existsSync(path)) return path
-  return dirname(folder) === folder ? undefined : tsconfigAbove(dirname(folder))
+  return processTarget(id, quoted(id), { file: process.execPath, args: [program], isModule: true }, options)
 }
 
 /** A file that does not compile, or imports what is not there, is bad input. */
@@ -65,17 +60,17 @@ function asBadFile({ message }: TargetError): UsageError | undefined {
   return new UsageError(`${file ?? named}, line ${line}: ${cause}. Fix it, and run "steerproof doctor" on the adapter.`)
 }
 
-/** A user's adapter file. tsx loads it, under the tsconfig that tsx would take in this folder, or else in the file's. */
+/** A user's adapter file. Python runs one in its language, and tsx loads any other. */
 export async function fileTarget(id: string, options: TargetOptions = {}): Promise<Target> {
   const path = resolve(id)
+  if (id.endsWith('.py')) return execTarget(`exec python3 ${quoted(path)}`, options, id)
   const [file, helpers] = [path, ownModule('engine/targets/adapter')].map((each) => json(urlOf(each)))
   const program = await serving(
     path,
     (specifier) =>
       `(await import(${specifier(ownModule('engine/targets/user-module'))})).importDefault(${file}, ${helpers})`,
   )
-  const { TSX_TSCONFIG_PATH: chosen } = process.env
-  const TSX_TSCONFIG_PATH = chosen ? resolve(chosen) : (tsconfigAbove(process.cwd()) ?? tsconfigAbove(dirname(path)))
+  const TSX_TSCONFIG_PATH = tsconfigFor(path)
   mkdirSync(cachePath(), { recursive: true })
   const args = ['--import', urlOf(createRequire(import.meta.url).resolve('tsx')), program]
   const envFrom = (usual: NodeJS.ProcessEnv): NodeJS.ProcessEnv => ({
@@ -84,7 +79,7 @@ export async function fileTarget(id: string, options: TargetOptions = {}): Promi
     TMPDIR: cachePath(),
     STEERPROOF_TMPDIR: usual.TMPDIR,
   })
-  const launch = { file: process.execPath, args, canMove: true, envFrom }
+  const launch = { file: process.execPath, args, isModule: true, envFrom }
   return processTarget(id, quoted(id), launch, options).catch((error) => {
     throw error instanceof TargetError ? (asBadFile(error) ?? error) : error
   })

@@ -4,16 +4,27 @@ import { join } from 'node:path'
 import { pathToFileURL } from 'node:url'
 import type { Packages } from './adapter.ts'
 
-const packageOf = (specifier: string): string => specifier.split('/', specifier.startsWith('@') ? 2 : 1).join('/')
+export const packageOf = (specifier: string): string =>
+  specifier.split('/', specifier.startsWith('@') ? 2 : 1).join('/')
 
-/** Looks from each of the folders in turn, as Node would from a file in it. */
+/** As Node would find it from a file in that folder. */
+export function findPackage(name: string, from: string): ReturnType<Packages['find']> | undefined {
+  const candidates = (createRequire(join(from, 'index.js')).resolve.paths(name) ?? []).map((modules) =>
+    join(modules, name),
+  )
+  const folder = candidates.find((candidate) => existsSync(join(candidate, 'package.json')))
+  return folder
+    ? { folder, version: JSON.parse(readFileSync(join(folder, 'package.json'), 'utf8')).version }
+    : undefined
+}
+
+/** Looks from each of the folders in turn. */
 export function packagesFrom(folders: readonly string[], needed: readonly string[]): Packages {
   const urls = new Map<string, string>()
-  function locate(name: string): { from: string; folder: string } {
-    for (const from of folders.map((folder) => join(folder, 'index.js'))) {
-      const candidates = (createRequire(from).resolve.paths(name) ?? []).map((modules) => join(modules, name))
-      const folder = candidates.find((candidate) => existsSync(join(candidate, 'package.json')))
-      if (folder) return { from, folder }
+  function locate(name: string): ReturnType<Packages['find']> & { from: string } {
+    for (const from of folders) {
+      const found = findPackage(name, from)
+      if (found) return { ...found, from: join(from, 'index.js') }
     }
     const names = [...new Set([...needed, name])].join(' ')
     throw new Error(
@@ -21,10 +32,7 @@ export function packagesFrom(folders: readonly string[], needed: readonly string
     )
   }
   return {
-    find(name) {
-      const { folder } = locate(name)
-      return { folder, version: JSON.parse(readFileSync(join(folder, 'package.json'), 'utf8')).version }
-    },
+    find: locate,
     async load(specifier) {
       // Loading this takes a quarter of a small adapter's start, and each kill is followed by a start.
       const { resolve } = await import('import-meta-resolve')

@@ -29,6 +29,8 @@ export function spawnRuntime(file: string, args: string[], env: Record<string, s
 export const printed = (program: Program, pattern: RegExp): Promise<string> =>
   new Promise((resolve) => {
     program.stdout.pipe(split()).on('data', (line: string) => {
+      // Its output is evidence too.
+      process.stderr.write(`${line}\n`)
       const [match] = pattern.exec(line) ?? []
       if (match) resolve(match)
     })

@@ -23,24 +23,73 @@ function inBase64(value: string, offset: number): string[] {
   return [...(offset === 0 ? [text] : []), text.slice(Math.ceil((offset * 4) / 3), Math.floor((bytes.length * 4) / 3))]
 }
 
-/** The value as programs print it: whole, by its lines, quoted as JSON, in a URL and in base64. */
+/** The value whole, by its lines, and in base64. */
 function formsOf(value: string): string[] {
-  const encoded = [JSON.stringify(value).slice(1, -1), encodeURIComponent(value)]
   const base64 = value.length < SHORT ? [] : [0, 1, 2].flatMap((offset) => inBase64(value, offset))
-  return [value, ...value.split(/\r?\n/).map((line) => line.trim()), ...encoded, ...base64].filter(Boolean)
+  return [...new Set([value, ...value.split(/\r?\n/).map((line) => line.trim()), ...base64])].filter(Boolean)
 }
+
+/** One character as it is, or as a URL, a quoted string or a page has it. No text fits two ways, so a miss is quick. */
+function anyEscapeOf(sign: string): string {
+  const bytes = Buffer.byteLength(sign)
+  const ways = [
+    `(?:(?:%|\\\\{1,4}x)[\\da-fA-F]{2}){${bytes}}`,
+    `(?:\\\\{1,4}u[\\da-fA-F]{4}){${sign.length}}`,
+    '&#?\\w{1,7};',
+    `\\\\{0,3}${literal(sign)}`,
+    ...(/\s/.test(sign) ? ['\\+|\\\\{1,4}[nrt]'] : []),
+  ]
+  return `(?:${ways.join('|')})`
+}
+
+/** Matches the form, with any of its signs escaped. */
+const patternOf = (form: string): string =>
+  form.length < SHORT ? `(?<!\\w)${literal(form)}(?!\\w)` : form.replace(/[^a-zA-Z\d]/gu, anyEscapeOf)
 
 /** Puts `$NAME` in the place of each variable's value. Two secrets stay apart, so no rule misses a change. */
 export function maskFor(env: Readonly<Record<string, string>>): Mask {
-  const names = new Map(
-    Object.entries(env).flatMap(([name, value]) => formsOf(value).map((form) => [form, name] as const)),
-  )
-  if (names.size === 0) return (text) => text
-  const forms = [...names.keys()].sort((a, b) => b.length - a.length)
-  const secrets = forms.map((form) => (form.length < SHORT ? `(?<!\\w)${literal(form)}(?!\\w)` : literal(form)))
+  const forms = Object.entries(env)
+    .flatMap(([name, value]) => formsOf(value).map((form) => ({ form, name })))
+    .sort((a, b) => b.form.length - a.form.length)
+  if (forms.length === 0) return (text) => text
   const masks = Object.keys(env).map((name) => literal(`$${name}`))
-  const pattern = new RegExp(`${OWN_WORDS}|${masks.join('|')}|(${secrets.join('|')})`, 'g')
-  return (text) => text.replace(pattern, (match, secret?: string) => (secret ? `$${names.get(secret)}` : match))
+  const pattern = new RegExp([OWN_WORDS, ...masks, ...forms.map(({ form }) => `(${patternOf(form)})`)].join('|'), 'g')
+  return (text) =>
+    text.replace(pattern, (match, ...groups: unknown[]) => {
+      const found = forms.find((_, at) => groups[at] !== undefined)
+      return found ? `$${found.name}` : match
+    })
+}
+
+export type MaskBytes = (bytes: Buffer) => Buffer
+
+/** A store may split a value between two pages, and a torn write ends in its middle. So it is looked for in pieces that overlap. */
+const PIECE_BYTES = 8
+
+function piecesOf(form: string): Buffer[] {
+  const bytes = Buffer.from(form)
+  const step = PIECE_BYTES / 2
+  const count = Math.max(1, Math.ceil(bytes.length / step) - 1)
+  return Array.from({ length: count }, (_, at) => bytes.subarray(0, PIECE_BYTES + at * step).subarray(-PIECE_BYTES))
+}
+
+/** Puts stars in the place of each value, so that a file keeps its size and its offsets. */
+export function maskBytesFor(env: Readonly<Record<string, string>>): MaskBytes {
+  const forms = Object.values(env)
+    .flatMap(formsOf)
+    .filter(({ length }) => length >= SHORT)
+  if (forms.length === 0) return (bytes) => bytes
+  const [pattern, pieces] = [new RegExp(forms.map(patternOf).join('|'), 'g'), forms.flatMap(piecesOf)]
+  return (bytes) => {
+    const masked = Buffer.from(
+      bytes.toString('latin1').replace(pattern, (match) => '*'.repeat(match.length)),
+      'latin1',
+    )
+    for (const piece of pieces)
+      for (let at = bytes.indexOf(piece); at >= 0; at = bytes.indexOf(piece, at + 1))
+        masked.fill('*', at, at + piece.length)
+    return masked
+  }
 }
 
 /** The fields that hold the protocol's own names and ids. */

@@ -6,6 +6,7 @@ import type { EngineLine, HostLine } from '../../model/lines.ts'
 import type { Answers, Ask } from '../../model/protocol.ts'
 import type { Adapter, Packages } from './adapter.ts'
 import { contextFor } from './context.ts'
+import { INSPECT_PORT, waitingForDebugger } from './debugger-port.ts'
 import { MOVED, type Moving } from './moving.ts'
 import { packagesFrom } from './packages.ts'
 import { RuntimeHost } from './runtime-host.ts'
@@ -81,6 +82,13 @@ function prepare(adapter: Adapter | undefined, packageFolders: string[]): Loaded
   return { adapter, packages: packagesFrom(packageFolders, needed), needed }
 }
 
+async function awaitDebugger({ inspects }: Adapter, port: number): Promise<void> {
+  if (inspects === 'server') return void Object.assign(process.env, waitingForDebugger(process.env, port))
+  ;(await import('node:inspector')).open(port, '127.0.0.1', true)
+  // biome-ignore lint/suspicious/noDebugger: The adapter is loaded, and has not started. Set breakpoints now.
+  debugger
+}
+
 async function handle(
   line: Exclude<EngineLine, { type: 'answer' }>,
   life: Life,
@@ -91,11 +99,13 @@ async function handle(
     const { adapter, packages, needed } = await loaded
     Object.assign(process.env, adapter.env)
     if (line.type === 'start') {
+      if (process.env[INSPECT_PORT]) await awaitDebugger(adapter, Number(process.env[INSPECT_PORT]))
       const started = await adapter.start(contextFor(line, life, packages))
       life.host = 'command' in started ? started : new RuntimeHost(started, life, adapter.traits)
     } else {
-      const [installed] = needed.map((name) => packages.find(name).version)
-      life.tell({ ...adapter, type: 'description', version: installed ?? (adapter.version as string | undefined) })
+      const installed = Object.fromEntries(needed.map((name) => [name, packages.find(name).version]))
+      const version = Object.values(installed)[0] ?? (adapter.version as string | undefined)
+      life.tell({ ...adapter, type: 'description', version, packages: installed })
     }
   } else if (line.type !== 'settle') await host?.command(line)
   else {

@@ -7,6 +7,7 @@ import { writeFolder } from '../storage/folders.ts'
 import { whyNoTracer } from '../storage/strace.ts'
 import { Child, type Launch } from './child.ts'
 import { environmentIn, NEW_SITE } from './environment.ts'
+import { EvidenceLog } from './evidence-log.ts'
 import { strayFailure, targetFailure } from './failures.ts'
 import { FolderSite, type SiteOptions } from './folder-site.ts'
 import { loopback } from './loopback/server.ts'
@@ -27,10 +28,12 @@ export interface TargetOptions {
 
 export const DEFAULT_TIMEOUT_MS = 30_000
 
+const NO_TIMEOUT_MS = Number.POSITIVE_INFINITY
+
 export interface Program extends Pick<Launch, 'file' | 'args'> {
   cwd?: string
-  /** One process can have a life at one site after another. */
-  canMove?: boolean
+  /** It serves an adapter module, so one process can have a life at one site after another. */
+  isModule?: boolean
   envFrom?(usual: NodeJS.ProcessEnv): NodeJS.ProcessEnv
 }
 
@@ -90,13 +93,21 @@ export async function processTarget(
     const failure = strayFailure(named, network)
     if (failure) throw failure
   })
-  const { name, version, configuration, traits, claims, lockstep = false } = description
+  const { name, version, configuration, traits, claims, packages = {}, lockstep = false } = description
   try {
     resolveClaims(claims)
   } catch (error) {
     throw targetFailure(named, `makes a claim that cannot be checked: ${messageOf(error)}`)
   }
-  const options = { ...named, lockstep, launchAt, server, network, isTraced: noTracer === undefined }
+  const options = {
+    ...named,
+    lockstep,
+    launchAt,
+    server,
+    network,
+    isTraced: noTracer === undefined,
+    isModule: program.isModule === true,
+  }
   return {
     id,
     traits,
@@ -107,7 +118,12 @@ export async function processTarget(
     process: {
       noTracer,
       untraced: { site: (from) => new FolderSite({ ...options, isTraced: false }, from) },
-      pool: program.canMove && options.isTraced ? (workers) => pooled(options, workers) : undefined,
+      packages,
+      keepingEvidence(isTraced, inspect) {
+        const own = { isTraced: isTraced && options.isTraced, inspect, ...(inspect && { timeoutMs: NO_TIMEOUT_MS }) }
+        return { site: () => new FolderSite({ ...options, ...own }, undefined, new EvidenceLog(env)) }
+      },
+      pool: program.isModule && options.isTraced ? (workers) => pooled(options, workers) : undefined,
     },
   }
 }

@@ -22,7 +22,7 @@ export class RunnerHost implements Host {
     this.#agent = startAgent({
       now: () => port.now(),
       ask: (ask, then, isBlocking) => port.ask(ask, then, isBlocking),
-      took: (transitions) => port.took(transitions),
+      took: (transitions, inputId) => port.took(transitions, inputId),
       changed: (change) => port.changed?.(change),
       tell: (message) => {
         port.tell(message)

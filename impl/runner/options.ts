@@ -39,9 +39,8 @@ const recheckAtEnd: RunnerDesign = {
   },
 }
 
-/** The three ways to handle updates that come while a run is in flight. */
-export const OPTIONS: Readonly<Record<string, RunnerDesign>> = {
+/** The two other ways to handle updates that come while a run is in flight. */
+export const WITHOUT_STEERING: Readonly<Record<string, RunnerDesign>> = {
   'preserve only': preserveOnly,
   're-check at the end': recheckAtEnd,
-  steer: steeringRunner,
 }

@@ -5,6 +5,7 @@ import { ZodError } from 'zod'
 import type { Port, ProviderStore } from '../../../model/contract.ts'
 import { messageOf } from '../../../model/errors.ts'
 import { issueInWords } from '../../formats/files.ts'
+import type { RawRequest } from '../evidence-log.ts'
 import { chat } from './chat.ts'
 import { type Dialect, ProviderError } from './dialect.ts'
 import { gemini } from './gemini.ts'
@@ -37,6 +38,7 @@ interface Route {
   folder: string
   caller(): Caller
   requests: number
+  onRequest: ((request: RawRequest) => void) | undefined
 }
 
 export interface Loopback {
@@ -44,6 +46,7 @@ export interface Loopback {
   route(
     folder: string,
     caller: () => Caller,
+    onRequest?: Route['onRequest'],
   ): {
     urls: { modelUrl: string; mcpUrl: string }
     /** How each POST to it begins on the wire. */
@@ -135,6 +138,7 @@ async function serve(
     if (++route.requests > MAX_REQUESTS)
       throw new Error(`more than ${MAX_REQUESTS} requests between a start and a crash`)
     const text = (await readBody(request)).replaceAll(route.folder, '<scratch>')
+    route.onRequest?.({ method, path: path + url.search, headers: request.headers, body: text })
     handler = handlerFor(
       { method, url, body: JSON.parse(text || '{}'), outside: settingsOutsideBody(request, path, url) },
       caller.stored,
@@ -171,9 +175,9 @@ export function loopback(socket: Server): Loopback {
   socket.unref().on('connection', (connection) => server.emit('connection', connection.setNoDelay().unref()))
   return {
     origin,
-    route(folder, caller) {
+    route(folder, caller, onRequest) {
       const key = randomUUID()
-      routes.set(key, { folder, caller, requests: 0 })
+      routes.set(key, { folder, caller, requests: 0, onRequest })
       return {
         urls: { modelUrl: `${origin}/${key}/v1`, mcpUrl: `${origin}/${key}/mcp` },
         request: `POST /${key}/`,
