@@ -10,9 +10,11 @@ import { resolveClaims } from './engine/results/claims.ts'
 import { maskFor } from './engine/targets/secrets.ts'
 import { UsageError } from './model/errors.ts'
 import type { Result } from './model/result.ts'
+import { RULES } from './properties/index.ts'
 import { failuresInText } from './reports/failures.ts'
+import { verdictInWords } from './reports/headline.ts'
 import { terminalReport } from './reports/terminal.ts'
-import { plainLines, reasonInWords, standingOf, statusInWords, verdictInWords } from './reports/words.ts'
+import { plainLines, reasonInWords, standingOf, statusInWords } from './reports/words.ts'
 
 export interface ConformanceOptions extends CheckOptions, LoadOptions {
   /** The path of a baseline. */
@@ -22,24 +24,26 @@ export interface ConformanceOptions extends CheckOptions, LoadOptions {
 }
 
 const OPTIONS =
-  'profile rules seed runs timeMs workers shard unseenWrites out invocation signal onProgress env timeoutMs allowNetwork runner baseline regressions'.split(
+  'profile rules scenarios seed runs timeMs workers shard unseenWrites out invocation signal onProgress env timeoutMs allowNetwork runner baseline regressions'.split(
     ' ',
   )
 
 /** A check bounds its own time, and the time that it waits for a target. */
 const NO_TIMEOUT = 0
 
+/** The target's name in titles. vitest does not check types, and an option that is passed over would make another check than was meant. */
+function idOf(name: TargetName, options: ConformanceOptions): string {
+  const unknown = Object.keys(options).find((key) => !OPTIONS.includes(key))
+  if (unknown) throw new UsageError(`steerproof/vitest has no option "${unknown}". It has: ${OPTIONS.join(', ')}.`)
+  return typeof name === 'string' ? name : maskFor(options.env ?? {})(name.exec)
+}
+
 /** Runs one check, and registers a test for each rule. A rule that the target does not claim is skipped. */
 export function conformance(name: TargetName, options: ConformanceOptions = {}): void {
-  // vitest does not check types, and an option that is passed over would make another check than was meant.
-  const unknown = Object.keys(options).find((key) => !OPTIONS.includes(key))
-  if (unknown) throw new UsageError(`conformance has no option "${unknown}". It has: ${OPTIONS.join(', ')}.`)
-  if (options.regressions !== undefined && !existsSync(options.regressions)) {
-    throw new UsageError(`there is no folder ${options.regressions}. Make it, or leave out "regressions".`)
-  }
-  const id = typeof name === 'string' ? name : maskFor(options.env ?? {})(name.exec)
+  const id = idOf(name, options)
   const invocation = { program: 'npx steerproof', targetArgs: [typeof name === 'string' ? '--target' : '--exec', id] }
 
+  const { rules } = resolveClaims([], options)
   describe(`steerproof ${id}`, () => {
     let result: Result
     beforeAll(async () => {
@@ -54,7 +58,7 @@ export function conformance(name: TargetName, options: ConformanceOptions = {}):
         throw new Error(verdictInWords(result))
     }, NO_TIMEOUT)
 
-    for (const [at, { id: rule }] of resolveClaims([], options).rules.entries()) {
+    for (const [at, { id: rule }] of rules.entries()) {
       test(rule, ({ skip }) => {
         const judged = result.rules[at] as Result['rules'][number]
         const standing = standingOf(judged, result)
@@ -65,8 +69,15 @@ export function conformance(name: TargetName, options: ConformanceOptions = {}):
     }
   })
 
-  const { regressions: folder = '', unseenWrites } = options
-  const files = folder ? readdirSync(folder).filter((file) => file.endsWith('.json')) : []
+  if (options.regressions !== undefined) regressions(name, options.regressions, options)
+}
+
+/** Registers a test for each saved counterexample in the folder: that it no longer breaks its rule. */
+export function regressions(name: TargetName, folder: string, options: ConformanceOptions = {}): void {
+  const id = idOf(name, options)
+  if (!existsSync(folder)) throw new UsageError(`there is no folder ${folder}. Make it, and put counterexamples in it.`)
+  const files = readdirSync(folder).filter((file) => file.endsWith('.json'))
+  const own = resolveClaims([], options).rules.filter((rule) => !RULES.includes(rule))
   // vitest fails a group that has no test.
   if (files.length === 0) return
   describe(`steerproof ${id}, saved counterexamples`, () => {
@@ -74,10 +85,8 @@ export function conformance(name: TargetName, options: ConformanceOptions = {}):
       test(file, { timeout: NO_TIMEOUT }, async () => {
         const scenario = await loadScenario(join(folder, file))
         const target = await loadTarget(name, { ...options, runner: scenario.item !== undefined })
-        const played = await replay(target, scenario, {
-          rules: scenario.rule ? [scenario.rule] : undefined,
-          unseenWrites,
-        })
+        const rule = own.find((each) => each.id === scenario.rule) ?? scenario.rule
+        const played = await replay(target, scenario, { rules: rule ? [rule] : [], unseenWrites: options.unseenWrites })
         if (played.verdict !== 'pass') throw new Error(terminalReport(played, false))
       })
     }

@@ -4,16 +4,10 @@ import { describe, expect, test } from 'vitest'
 import { against, baselineOf, loadBaseline } from '../engine/results/baseline.ts'
 import { resolveClaims } from '../engine/results/claims.ts'
 import { emptyStats } from '../engine/results/stats.ts'
-import {
-  notChecked,
-  observable,
-  ofOneHistory,
-  resultOf,
-  unstarted,
-  verdictOf,
-  withFindings,
-} from '../engine/results/verdict.ts'
+import { observable, ofSomeHistories, resultOf, unstarted, verdictOf, withFindings } from '../engine/results/verdict.ts'
 import { classOf, covers, distinctFindings, FaultClass, faultsUpTo, keyInWords } from '../model/findings.ts'
+import { notChecked } from '../model/not-checked.ts'
+import { RULES } from '../properties/index.ts'
 
 const [LOST, ONCE] = ['accepted-is-not-lost', 'delivered-once']
 const found = (input, after = ['crash'], more = {}) => ({
@@ -57,7 +51,7 @@ describe('a verdict', () => {
     ['there is a doubt', [judged(ONCE, 'not-reached')], [], ['a doubt'], 'incomplete', 1],
     ['a rule broke', [judged(LOST, 'broken'), judged(ONCE, 'not-reached')], [ONCE], ['a doubt'], 'fail', 0],
   ])('on one history, when %s', (_what, rules, named, doubts, verdict, problems) => {
-    const result = ofOneHistory(resultWith(rules), named, doubts)
+    const result = ofSomeHistories(resultWith(rules), { named, rules: RULES }, doubts)
     expect([result.verdict, result.problems.length]).toEqual([verdict, problems])
   })
 

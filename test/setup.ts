@@ -1,3 +1,3 @@
-import { compileSooner } from '../engine/search/jit.ts'
+import { tuneV8 } from '../engine/search/v8-flags.ts'
 
-compileSooner()
+tuneV8()

@@ -28,8 +28,19 @@ function claimsOf({ claims, traits }: Target): Diagnosis {
   return { id: 'claims', says: 'Each claimed rule that applies can be seen.', status: advice ? 'wrong' : 'ok', advice }
 }
 
-/** Plays a target with no faults, so that what is wrong there is not blamed on its crash safety. */
-export async function doctor(target: Target): Promise<Diagnosis[]> {
+async function dataOf({ controls }: Executor): Promise<Diagnosis> {
+  const { untraced } = await controls.of(true)
+  const advice = untraced && `Here, ${untraced}. Keep all data in plain files under "dataDir", or pass --unseen-writes.`
+  return {
+    id: 'data',
+    says: 'No data is kept where a crash image would miss it.',
+    status: advice ? 'wrong' : 'ok',
+    advice,
+  }
+}
+
+/** Runs a target with no faults, so that what is wrong there is not blamed on its crash safety. */
+export async function doctor(target: Target, unseenWrites = false): Promise<Diagnosis[]> {
   const executor = new Executor(target)
   const views = new Map<Scenario, View>()
   const diagnoses: Diagnosis[] = []
@@ -46,5 +57,7 @@ export async function doctor(target: Target): Promise<Diagnosis[]> {
       return [...diagnoses, { id, says, status: 'wrong', advice: error.message }]
     }
   }
-  return [...diagnoses, claimsOf(target)]
+  const isWorking = diagnoses.every(({ status }) => status === 'ok')
+  const isTraced = target.process && !target.process.noTracer && target.traits.kinds.length > 0
+  return [...diagnoses, ...(isWorking && isTraced && !unseenWrites ? [await dataOf(executor)] : []), claimsOf(target)]
 }

@@ -3,9 +3,11 @@ import { INPUT } from '../../model/records.ts'
 import type { Scenario } from '../../model/scenario.ts'
 import { tokenFor } from '../../model/tokens.ts'
 import type { ModelRequest, Traits } from '../../model/vocabulary.ts'
+import { roleOf } from '../../properties/support/precedent.ts'
 import type { Sent } from '../../properties/support/sent.ts'
 import type { View } from '../../properties/support/view.ts'
 import { send } from '../../scenarios/send.ts'
+import { MAIN } from '../simulation/client.ts'
 import { networkHint } from '../targets/failures.ts'
 
 /** One thing that `doctor` tries. */
@@ -20,6 +22,9 @@ export interface Exam {
 
 const sent = (view: View, id: string): Sent | undefined => view.inputs.find(({ input }) => input.id === id)
 const lastRequest = (view: View): ModelRequest | undefined => view.requests.at(-1)?.event.request
+const PASS_GRANT =
+  'Pass the grant of "open" on. If the runtime has its own prompt and tools, set the trait "fixedPrompt" to a phrase from that prompt.'
+
 const toolTurn: Scenario = { steps: [send('prompt', 'first', { plan: ['tool'] })], narrow: ['main'], calm: false }
 const twoLives: Scenario = {
   steps: [send('prompt', 'first'), { do: 'restart' }, send('prompt', 'second')],
@@ -36,12 +41,11 @@ function undelivered(view: View, id: string): string | false {
   const call = sent(view, id)?.calls[0]
   if (!call?.receipt && unanswered(view, id)) return unanswered(view, id)
   if (call?.receipt?.status === 'rejected')
-    return `It was rejected (${call.receipt.reason}). Check the call that "send" makes.`
+    return `It was rejected (${call.receipt.reason}). Check the call that "send" makes, and that "idle" waits for the end of a turn.`
   const isAside = view.sideRequests.some(({ event }) =>
     event.request.messages.some(({ text }) => text.includes(tokenFor(id))),
   )
-  if (isAside && !sent(view, id)?.firstSeen)
-    return 'Its request had neither the role nor the tools. Pass the grant of "open" on.'
+  if (isAside && !sent(view, id)?.firstSeen) return `Its request had neither the role nor the tools. ${PASS_GRANT}`
   return (
     !sent(view, id)?.firstSeen &&
     'Its text was in no model request. Point the runtime at "modelUrl", pass the text on whole, and let "idle" wait for the turn.'
@@ -58,18 +62,29 @@ export const EXAMS: readonly Exam[] = [
   {
     id: 'grant',
     says: 'A session has the model, role and tools that it was granted.',
+    applies: ({ fixedPrompt }) => fixedPrompt === undefined,
     scenario: toolTurn,
     read(view) {
       const { model, system, tools: offered = [], callable: tools = offered } = lastRequest(view) ?? {}
       const { narrow } = GRANTS
-      if (model !== narrow.model) return `The request names ${model}, not ${narrow.model}. Pass the grant of "open" on.`
-      if (!system?.includes(narrow.role)) return 'The system prompt lacks the role. Pass the grant of "open" on.'
+      if (model !== narrow.model) return `The request names ${model}, not ${narrow.model}. ${PASS_GRANT}`
+      if (!system?.includes(narrow.role)) return `The system prompt lacks the role. ${PASS_GRANT}`
       return tools.some((name) => isTool(name, TOOLS.deploy)) && 'The model is offered "deploy", which was not granted.'
     },
   },
   {
+    id: 'fixedPrompt',
+    says: 'The phrase in "fixedPrompt" is in the system prompt.',
+    applies: ({ fixedPrompt }) => fixedPrompt !== undefined,
+    scenario: toolTurn,
+    read: (view) =>
+      !view.requests.every(({ event }) =>
+        roleOf(event.request).includes(view.session(MAIN).grants[0]?.event.role ?? ''),
+      ) && 'A request lacks it. Copy a phrase that is always there, letter for letter.',
+  },
+  {
     id: 'tool',
-    says: 'A tool call has its effect in the engine, and its result goes back to the model.',
+    says: 'A tool call reaches steerproof, and its result goes back to the model.',
     applies: ({ shows }) => shows.includes('tool'),
     scenario: toolTurn,
     read(view) {
@@ -138,7 +153,7 @@ export const EXAMS: readonly Exam[] = [
   ),
   {
     id: 'fields',
-    says: 'A steer that asks for other settings is handed over with them, and answered.',
+    says: 'A steer that asks for other settings is answered; with the trait "fields", they are passed on.',
     applies: ({ kinds }) => kinds.includes('steer'),
     scenario: {
       steps: [send('prompt', 'first'), send('steer', 'second', { at: 'model', widen: 'fields' })],

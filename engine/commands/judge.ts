@@ -1,3 +1,4 @@
+import { notChecked } from '../../model/not-checked.ts'
 import type { Result } from '../../model/result.ts'
 import { isObservable } from '../../properties/support/evidence.ts'
 import { View } from '../../properties/support/view.ts'
@@ -5,7 +6,7 @@ import type { Recorded } from '../formats/history-files.ts'
 import { type ClaimOptions, resolveClaims } from '../results/claims.ts'
 import { countFindings, emptyStats } from '../results/stats.ts'
 import { timelineOf } from '../results/timeline.ts'
-import { notChecked, observable, ofOneHistory, resultOf } from '../results/verdict.ts'
+import { observable, ofSomeHistories, resultOf } from '../results/verdict.ts'
 
 /** The rules that the end state of a log can settle. */
 const FINAL = ['rejected-never-runs', 'follows-the-model']
@@ -48,7 +49,7 @@ export function judge(
   const isRejecting = result.rules.some(({ id, reached }) => id === FINAL[0] && reached > 0)
   const request = lacksReceipts && !isRejecting ? [`${NO_RECEIPTS} Give them with --receipts FILE.`] : []
   return {
-    ...ofOneHistory({ ...result, problems: told }, options.rules ?? [], request),
+    ...ofSomeHistories({ ...result, problems: told }, claims, request),
     notChecked: [...(lacksReceipts ? [NO_RECEIPTS] : []), ...notChecked(result.rules, 'recorded')],
   }
 }

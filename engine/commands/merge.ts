@@ -1,7 +1,8 @@
 import { isDeepStrictEqual } from 'node:util'
 import { UsageError } from '../../model/errors.ts'
+import { notChecked, otherLimits } from '../../model/not-checked.ts'
 import type { Result, RuleResult } from '../../model/result.ts'
-import { notChecked, verdictOf, withFindings } from '../results/verdict.ts'
+import { verdictOf, withFindings } from '../results/verdict.ts'
 
 const total = <T>(parts: readonly T[], of: (part: T) => number): number =>
   parts.reduce((sum, part) => sum + of(part), 0)
@@ -29,12 +30,6 @@ const mergeReuse = (parts: NonNullable<Result['reuse']>[]): Result['reuse'] =>
     audits: total(parts, ({ audits }) => audits),
     refuted: parts.find(({ refuted }) => refuted)?.refuted,
   }
-
-/** What a shard has not checked, other than what its rules tell. */
-function ownLimits(shard: Result): string[] {
-  const usual = notChecked(shard.rules, shard.crashes)
-  return shard.notChecked.filter((line) => !usual.includes(line))
-}
 
 /** What shards of one search have in common. */
 const settingsOf = (result: Result): Record<string, unknown> => ({
@@ -97,6 +92,7 @@ export function merge(results: readonly Result[], names: readonly string[] = [])
       scenarios: total(shards, ({ suite }) => suite?.scenarios ?? 0),
       complete: absent.length === 0 && shards.every(({ suite }) => suite?.complete),
     },
+    seconds: first.seconds && total(shards, ({ seconds = 0 }) => seconds),
     reuse: mergeReuse(shards.flatMap(({ reuse }) => reuse ?? [])),
     landed: addCounts(shards.map(({ landed }) => landed)),
     fallbacks: first.fallbacks && addCounts(shards.map(({ fallbacks }) => fallbacks)),
@@ -105,7 +101,7 @@ export function merge(results: readonly Result[], names: readonly string[] = [])
       covered: first.transitions.total - missing.length,
       missing,
     },
-    notChecked: [...notChecked(rules, first.crashes), ...new Set(shards.flatMap(ownLimits))],
+    notChecked: [...notChecked(rules, first.crashes), ...new Set(shards.flatMap(otherLimits))],
     rules,
   }
 }

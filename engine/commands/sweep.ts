@@ -51,7 +51,7 @@ export async function sweep(target: Target, scenario: Scenario, options: SweepOp
   await sweepSetup(await executor.prepare(scenario), schedule, (execution, ...place) => {
     if (breaks.length > 0) return true
     breaks = count(stats, rules, execution, ...place).map(([rule, { message }]) => ({
-      rule,
+      rule: rule.id,
       message,
       scenario: execution.scenarioAsRun,
     }))

@@ -2,14 +2,14 @@ import * as z from 'zod'
 import { UsageError } from '../../model/errors.ts'
 import { covers, FindingKey, keyInWords } from '../../model/findings.ts'
 import type { Result, RuleFinding, RuleResult } from '../../model/result.ts'
-import { RULES } from '../../properties/index.ts'
+import { isWhole } from '../../model/standing.ts'
 import { readJson } from '../formats/files.ts'
 import { verdictOf } from './verdict.ts'
 
 const VERSION = 2
 
 const Entry = z.strictObject({
-  rule: z.enum(RULES.map(({ id }) => id)),
+  rule: z.string(),
   ...FindingKey.partial().shape,
   intermittent: z.boolean().optional().describe('The suite does not show it each time.'),
   note: z.string().optional(),
@@ -40,10 +40,10 @@ function isEntryFor(entry: Entry, finding: FindingKey): boolean {
 }
 
 /** Whether the run went so far that what it did not see can be taken for fixed. */
-const isComplete = ({ shard, problems, rules }: Result): boolean =>
-  !shard &&
-  problems.length === 0 &&
-  !rules.some(({ claimed, status }) => claimed && (status === 'not-reached' || status === 'unobservable'))
+const isComplete = (result: Result): boolean =>
+  isWhole(result) &&
+  result.problems.length === 0 &&
+  !result.rules.some(({ claimed, status }) => claimed && (status === 'not-reached' || status === 'unobservable'))
 
 function isStale(entry: Entry, { status, findings }: RuleResult): boolean {
   if (status !== 'broken' || !findings) return status === 'held'
@@ -102,5 +102,5 @@ export function against(result: Result, { known }: Baseline): Result {
     const entries = known.filter((entry) => entry.rule === rule.id)
     return entries.length > 0 ? ruleAgainst(rule, entries, isComplete(result)) : rule
   })
-  return { ...result, rules, verdict: verdictOf(rules, result.problems, !result.shard) }
+  return { ...result, rules, verdict: verdictOf(rules, result.problems, isWhole(result)) }
 }

@@ -8,8 +8,8 @@ export interface Invocation {
   targetArgs: readonly string[]
 }
 
-export const replayCommand = ({ program, targetArgs }: Invocation, what: string): string =>
-  `${program} ${['replay', what, ...targetArgs].map(quoted).join(' ')}`
+export const replayCommand = ({ program, targetArgs }: Invocation, what: string, rules: readonly string[]): string =>
+  `${program} ${['replay', what, ...targetArgs, ...rules.flatMap((rule) => ['--rule', rule])].map(quoted).join(' ')}`
 
 export const invocationFor = (target: string): Invocation => ({
   program: 'npx steerproof',

@@ -38,6 +38,10 @@ export const keyOf = ({ cause, sent, events }: Break, { history }: View): Findin
   after: faultsUpTo(history.events, Math.max(...events)),
 })
 
+/** The input that a break is about, or else the first whose call it cites. */
+export const inputIdOf = ({ sent, events }: Break, view: View): string | undefined =>
+  sent?.input.id ?? events.map((at) => view.events[at]).find((event) => event?.type === 'call')?.input.id
+
 export function sightingOf(finding: Break, view: View, index: number, execution?: Execution): Sightings {
   const candidate = execution && {
     index,
@@ -50,6 +54,7 @@ export function sightingOf(finding: Break, view: View, index: number, execution?
   return {
     ...keyOf(finding, view),
     message,
+    inputId: inputIdOf(finding, view),
     foundIn: index,
     times: 1,
     isInNewProcess: !execution?.isReused,

@@ -51,7 +51,7 @@ export const emptyStats = (): Stats => ({
   rules: {},
 })
 
-export type Breaks = readonly [rule: string, finding: Break][]
+export type Breaks = readonly [rule: Rule, finding: Break][]
 
 export const isBreak = (finding: Finding): finding is Break => typeof finding === 'object'
 
@@ -127,7 +127,7 @@ export function countFindings(
   index = 0,
   execution?: Execution,
 ): Breaks {
-  const breaks: [string, Break][] = []
+  const breaks: [Rule, Break][] = []
   for (const rule of rules) {
     const finding = judged(rule, view)
     if (!finding) continue
@@ -136,7 +136,7 @@ export function countFindings(
     if (hasCrash) seen.reachedWithCrash++
     if (!isBreak(finding)) continue
     for (const found of breaksIn(finding)) {
-      breaks.push([rule.id, found])
+      breaks.push([rule, found])
       addSightings(seen.findings, sightingOf(found, view, index, execution))
     }
   }

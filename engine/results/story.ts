@@ -1,21 +1,20 @@
-import type { Fault } from '../../model/faults.ts'
-import type { EventOf, FileChange, HistoryEvent } from '../../model/history.ts'
+import { changeInWords, faultInWords } from '../../model/fault-words.ts'
+import type { EventOf, HistoryEvent } from '../../model/history.ts'
 import { subjectOf } from '../../model/records.ts'
 import { namesIn } from '../../model/reflection.ts'
 import type { StoryLine } from '../../model/result.ts'
 import { CHANGED, nameIn } from '../../model/tokens.ts'
 import type { Input, LogRecord, Receipt } from '../../model/vocabulary.ts'
+import { listed } from '../../model/wording.ts'
+import type { View } from '../../properties/support/view.ts'
+import { detailsOf } from './details.ts'
 import { itemInWords } from './item-story.ts'
+import type { Breaks } from './stats.ts'
 
-const MAX_NAMED = 8
 /** Of a longer history, only the events around those that a rule cites are told. */
 const MAX_TOLD = 2000
 const CONTEXT = 6
 const LAST_WRITES = 3
-
-/** A long list keeps its end, which is what is new. */
-const listed = (items: readonly string[], between = ', '): string =>
-  (items.length > MAX_NAMED ? [`${items.length - MAX_NAMED} earlier`, ...items.slice(-MAX_NAMED)] : items).join(between)
 
 function recordsInWords(records: readonly LogRecord[]): string {
   const groups: { subject: string | undefined; types: string[] }[] = []
@@ -48,52 +47,6 @@ function callInWords({ input, via }: EventOf<'call'>, isRepeat: boolean): string
   ]
     .filter(Boolean)
     .join('')
-}
-
-const CHANGES: Record<FileChange['change'], string> = {
-  create: 'creation of',
-  write: 'write to',
-  commit: 'commit to',
-  truncate: 'truncation of',
-  rename: 'rename to',
-  remove: 'removal of',
-}
-
-const changeInWords = ({ change, file, inputs = [] }: FileChange): string =>
-  `${CHANGES[change]} ${file}${inputs.length > 0 ? `, which holds ${listed(inputs)}` : ''}`
-
-export function faultInWords({ fault, at, input, record, file }: Fault, write?: FileChange): string {
-  if (at === 'platform' && fault === 'crash') return `CRASH before the run's next call to the platform: ${record}`
-  const append = `the append of ${record ?? 'a record'}${input ? ` for ${input}` : ''}`
-  const of = input ? ` for ${input}` : ''
-  const place = {
-    'before-call': `before ${input ? `${input} is sent` : 'the next step'}`,
-    'before-commit': `before ${append} is committed`,
-    'after-commit': `after ${append} is committed, before the host knows`,
-    'before-write': `${fault === 'crash' ? 'before' : fault === 'fail' ? 'with no room for' : 'in'} a ${write ? changeInWords(write) : `write to ${file}`}`,
-    'after-write': `right after that change to ${file}`,
-    receipt: `right after the receipt${of}`,
-    'model-request': `while the model has the request${of}`,
-    'model-reply': `right after the model's reply${of}`,
-    'tool-effect': `after the tool's effect${of}, before its result`,
-    platform: 'at the platform',
-    rest: 'at rest',
-    any: 'at any point',
-  }[at ?? 'any']
-  const what = {
-    crash: 'CRASH',
-    tear: 'TORN WRITE',
-    fail: at === 'before-write' ? 'DISK FULL,' : 'ERROR',
-    'fail-once': 'ERROR, once,',
-    cut: 'STREAM CUT',
-    'rate-limit': 'ERROR 429',
-    'server-error': 'ERROR 500',
-    overloaded: 'ERROR 529',
-    overflow: 'CONTEXT OVERFLOW',
-    hold: 'HELD',
-    pause: 'HOST PAUSED',
-  }
-  return `${what[fault]} ${place}`
 }
 
 const CAUSES = {
@@ -214,8 +167,28 @@ function tellingWrites(events: readonly HistoryEvent[]): Set<number> {
   return told
 }
 
-/** A history in words. `cited` maps an event's position to the rules whose break it shows. */
-export function storyOf(events: readonly HistoryEvent[], cited: ReadonlyMap<number, string[]>): StoryLine[] {
+/** By the position of an event: the rules whose break it shows, and the lines that go under it. */
+function marksOf(view: View, breaks: Breaks): Record<'cited' | 'details', Map<number, string[]>> {
+  const [cited, details] = [new Map<number, string[]>(), new Map<number, string[]>()]
+  for (const [rule, found] of breaks) {
+    for (const at of new Set(found.events)) cited.set(at, [...(cited.get(at) ?? []), rule.id])
+    for (const [at, lines] of detailsOf(view, rule, found)) {
+      const known = details.get(at) ?? []
+      if (lines.some((line) => !known.includes(line))) details.set(at, [...known, ...lines])
+    }
+  }
+  return { cited, details }
+}
+
+const tracebackOf = (event: HistoryEvent): string[] | undefined =>
+  (event.type === 'error' || event.type === 'restless') && event.stack?.includes('\n')
+    ? event.stack.split('\n')
+    : undefined
+
+/** A history in words, up to the event at `last`. */
+export function storyOf(view: View, breaks: Breaks, last: number = view.events.length): StoryLine[] {
+  const events = view.events.slice(0, last + 1)
+  const { cited, details } = marksOf(view, breaks)
   const narrator = new Narrator()
   const writes = tellingWrites(events)
   const isItem = events.some(({ type }) => type === 'item')
@@ -233,7 +206,8 @@ export function storyOf(events: readonly HistoryEvent[], cited: ReadonlyMap<numb
     let next = at + 1
     while (event.type === 'append' && events[next]?.type === 'write') next++
     const line = narrator.line(event, events[next], shows !== undefined)
-    if (line) return [{ lane: line[0], text: line[1], ...(shows && { shows }) }]
+    const below = details.get(at) ?? tracebackOf(event)
+    if (line) return [{ lane: line[0], text: line[1], ...(shows && { shows }), ...(below && { details: below }) }]
     return shows && event.type === 'crash' ? [{ lane: 'host', text: 'the host is gone', shows }] : []
   }
   const lines = events.slice(0, isLong ? Math.max(0, ...near) + 2 : undefined).flatMap((event, at) => {
@@ -245,7 +219,7 @@ export function storyOf(events: readonly HistoryEvent[], cited: ReadonlyMap<numb
   let times = 1
   for (const [at, line] of lines.entries()) {
     const next = lines[at + 1]
-    if (next?.text === line.text && !next.shows && !line.shows) times++
+    if (next?.text === line.text && !next.shows && !line.shows && !line.details) times++
     else {
       story.push(times > 1 ? { ...line, text: `${line.text} (${times} times)` } : line)
       times = 1

@@ -5,9 +5,6 @@ import { storyOf } from './story.ts'
 
 /** One history in words, and each input's records. */
 export function timelineOf(view: View, breaks: Breaks): Pick<Result, 'story' | 'log'> {
-  const cited = new Map<number, string[]>()
-  for (const [rule, { events }] of breaks)
-    for (const at of new Set(events)) cited.set(at, [...(cited.get(at) ?? []), rule])
   // With no prototype, any id can be a key.
   const log: Record<string, string[]> = Object.create(null)
   for (const { input, records } of view.inputs) {
@@ -16,5 +13,5 @@ export function timelineOf(view: View, breaks: Breaks): Pick<Result, 'story' | '
     if (earlier) for (const type of types) earlier.push(type)
     else log[input.id] = types
   }
-  return { story: storyOf(view.history.events, cited), log: Object.setPrototypeOf(log, Object.prototype) }
+  return { story: storyOf(view, breaks), log: Object.setPrototypeOf(log, Object.prototype) }
 }

@@ -1,11 +1,11 @@
 import type { Target } from '../../model/contract.ts'
 import { distinctFindings } from '../../model/findings.ts'
 import type { History } from '../../model/history.ts'
+import { notChecked } from '../../model/not-checked.ts'
 import type { Result, RuleFinding, RuleResult } from '../../model/result.ts'
 import { ruleStanding } from '../../model/standing.ts'
 import { RULE_SET, VERSION } from '../../model/version.ts'
 import type { Traits } from '../../model/vocabulary.ts'
-import { RULES } from '../../properties/index.ts'
 import { isObservable, unseenBy } from '../../properties/support/evidence.ts'
 import type { Rule } from '../../properties/support/rule.ts'
 import { lackOf } from '../../scenarios/reach.ts'
@@ -28,18 +28,6 @@ export function verdictOf(
     : 'pass'
 }
 
-export function notChecked(rules: readonly RuleResult[], crashes: Result['crashes']): string[] {
-  const judged = rules.filter(({ status }) => status !== 'unobservable' && status !== 'does-not-apply')
-  const lists: [string, string[]][] = [
-    ['Unobservable', rules.filter(({ status }) => status === 'unobservable').map(({ id }) => id)],
-    ['Not reached', rules.filter(({ status }) => status === 'not-reached').map(({ id }) => id)],
-    ['Ruled out by the traits', rules.filter(({ status }) => status === 'does-not-apply').map(({ id }) => id)],
-    ['Evidence that the other rules could not see', [...new Set(judged.flatMap(({ unseen }) => unseen))]],
-    ['Not tested', { simulated: ['a real process', 'power loss'], sigkill: ['power loss'], recorded: [] }[crashes]],
-  ]
-  return lists.filter(([, items]) => items.length > 0).map(([label, items]) => `${label}: ${items.join(', ')}.`)
-}
-
 export const observable = ({ rules }: Claims, { traits }: Subject): Rule[] =>
   rules.filter((rule) => isObservable(rule, traits))
 
@@ -52,7 +40,13 @@ export function withFindings(rule: RuleResult, all: readonly RuleFinding[]): Rul
   return { ...rule, status: 'broken', hint: undefined, findings, finding, foundIn, counterexample }
 }
 
-const asSeen = ({ cause, input, after, message }: RuleFinding): RuleFinding => ({ cause, input, after, message })
+const asSeen = ({ cause, input, inputId, after, message }: RuleFinding): RuleFinding => ({
+  cause,
+  input,
+  inputId,
+  after,
+  message,
+})
 
 /** `confirmed` has a search's findings by rule, after their replays. One history's are taken as they were seen. */
 export function resultOf(
@@ -115,10 +109,14 @@ export function resultOf(
 }
 
 /**
- * One history need not reach every rule. It passes only if it shows a claimed rule to hold, reaches each of the `named`
- * ones, and leaves no other `doubts`.
+ * One history, or a user's own scenarios, need not reach every rule. They pass only if they show a claimed rule to hold, reach each that
+ * was named, and leave no other `doubts`.
  */
-export function ofOneHistory(result: Result, named: readonly string[], doubts: readonly string[]): Result {
+export function ofSomeHistories(
+  result: Result,
+  { named, rules: judged }: Pick<Claims, 'named' | 'rules'>,
+  doubts: readonly string[],
+): Result {
   const { rules } = result
   if (verdictOf(rules, [], false) === 'fail') return { ...result, verdict: 'fail' }
   const missed = rules.filter(
@@ -128,18 +126,18 @@ export function ofOneHistory(result: Result, named: readonly string[], doubts: r
     ...result.problems,
     ...doubts,
     ...missed.map(
-      ({ id }) => `${id} was not reached. For that it takes this: ${RULES.find((rule) => rule.id === id)?.reached}.`,
+      ({ id }) => `${id} was not reached. For that it takes this: ${judged.find((rule) => rule.id === id)?.reached}.`,
     ),
   ]
   if (problems.length === 0 && !rules.some(({ claimed, status }) => claimed && status === 'held'))
-    problems.push('No claimed rule was shown to hold. Claim one that this history reaches, with --rule or --profile.')
+    problems.push('No claimed rule was shown to hold. Claim one that is reached here, with --rule or --profile.')
   return { ...result, problems, verdict: verdictOf(rules, problems, false) }
 }
 
 /** The result for a target that could not even describe itself. */
 export function unstarted(command: Result['command'], id: string, problem: string): Result {
   const traits = { resumes: false, shows: [] }
-  const claims = { rules: [], claimed: new Set<string>(), sources: new Map() }
+  const claims = { rules: [], claimed: new Set<string>(), named: [], sources: new Map() }
   return resultOf(command, { id, traits, runtime: { name: id }, crashes: 'sigkill' }, claims, {
     ...emptyStats(),
     problems: [problem],

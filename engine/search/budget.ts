@@ -57,7 +57,7 @@ export async function searchWithin(
     const seconds = (performance.now() - startedAt + msLeft) / 1000
     const needs = Number.isFinite(seconds) ? ` It needs about ${durationInWords(seconds)} here.` : ''
     stats.problems.push(
-      `The time ran out before the suite was done.${needs} Leave out --time, raise it, or use --shard.`,
+      `The time ran out before ${workload.isOwn ? 'your scenarios were' : 'the suite was'} done.${needs} Leave out --time, raise it, or use --shard.`,
     )
   }
   const { length } = workload.suite

@@ -46,11 +46,11 @@ export async function confirm(
   const { candidates } = seen
   const isStopped = (): boolean => executor.signal?.aborted === true
   const replayed = (scenario: Scenario): Promise<Witness | undefined> =>
-    executor.run(scenario).then((execution) => witnessIn(execution, rule, seen), onFailure)
-  async function timesOf({ execution }: Witness): Promise<number> {
-    let times = 0
-    for (let replay = 0; replay < MORE_REPLAYS; replay++) if (await replayed(execution.scenarioAsRun)) times++
-    return times
+    executor.runForEvidence(scenario).then((execution) => witnessIn(execution, rule, seen), onFailure)
+  async function recurrencesOf({ execution }: Witness): Promise<Witness[]> {
+    const again: (Witness | undefined)[] = []
+    while (again.length < MORE_REPLAYS) again.push(await replayed(execution.scenarioAsRun))
+    return again.filter((witness) => witness !== undefined)
   }
   let attempts = 0
   let first: Witness | undefined
@@ -63,9 +63,10 @@ export async function confirm(
     events,
     isLate: () => isStopped() || performance.now() > deadline,
   })
-  if (!isReal || isStopped()) return { witness: shrunk }
+  if (!isReal || isStopped()) return { witness: isReal ? first : shrunk }
   // A short counterexample is worth less than one that comes every time.
-  if (shrunk !== first && (await timesOf(shrunk)) === MORE_REPLAYS)
-    return { witness: shrunk, recurred: { times: MORE_REPLAYS, of: MORE_REPLAYS } }
-  return { witness: first, recurred: { times: 1 + (await timesOf(first)), of: attempts + MORE_REPLAYS } }
+  const [short, ...others] = shrunk === first ? [] : await recurrencesOf(shrunk)
+  if (short && others.length + 1 === MORE_REPLAYS)
+    return { witness: short, recurred: { times: MORE_REPLAYS, of: MORE_REPLAYS } }
+  return { witness: first, recurred: { times: 1 + (await recurrencesOf(first)).length, of: attempts + MORE_REPLAYS } }
 }

@@ -4,6 +4,7 @@ import type { RuleFinding } from '../../model/result.ts'
 import type { Rule } from '../../properties/support/rule.ts'
 import { counterexampleOf, type Destination } from '../results/counterexample.ts'
 import type { Sightings } from '../results/sightings.ts'
+import { inputIdOf } from '../results/sightings.ts'
 import { noteFailure, type Stats } from '../results/stats.ts'
 import type { Executor } from '../simulation/executor.ts'
 import { type Confirmed, confirm, isMisnamed } from './confirm.ts'
@@ -60,8 +61,10 @@ export async function findingsOf(
   const findings = new Map<string, RuleFinding[]>()
   for (const { rule, seen, ...confirmed } of replayed) {
     const { cause, input, after, foundIn } = seen
-    const counterexample = await counterexampleOf(rule.id, confirmed, destination)
-    const finding = { cause, input, after, foundIn, message: confirmed.witness.finding.message, counterexample }
+    const counterexample = await counterexampleOf(rule, confirmed, destination)
+    const { finding: found, execution } = confirmed.witness
+    const inputId = inputIdOf(found, execution.view)
+    const finding = { cause, input, inputId, after, foundIn, message: found.message, counterexample }
     findings.set(rule.id, [...(findings.get(rule.id) ?? []), finding])
   }
   return findings

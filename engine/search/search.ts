@@ -1,4 +1,5 @@
 import pMap from 'p-map'
+import { RULES } from '../../properties/index.ts'
 import type { Rule } from '../../properties/support/rule.ts'
 import { addStats, count, noteFailure, type Stats } from '../results/stats.ts'
 import type { Executor } from '../simulation/executor.ts'
@@ -87,7 +88,9 @@ export function sweepWorkload(search: Search, numbers: Iterable<number>): Promis
   const { crashes, isBundled } = search.executor.target
   const { workers = 1 } = search
   if (crashes === 'sigkill') return sweepHere(search, numbers)
-  return workers > 1 && isBundled
+  // A thread gets only names, from which it makes the target, the scenarios and the rules anew.
+  const isByName = isBundled && !search.workload.isOwn && search.rules.every((rule) => RULES.includes(rule))
+  return workers > 1 && isByName
     ? sweepInThreads(search, numbers, workers)
     : sweepHere({ ...search, workers: 1 }, numbers)
 }

@@ -3,6 +3,7 @@ import type { FaultKind } from '../../model/faults.ts'
 import { covers, type FindingKey } from '../../model/findings.ts'
 import type { Scenario } from '../../model/scenario.ts'
 import { breaksIn, judged, type Rule } from '../../properties/support/rule.ts'
+import { hasInput } from '../../scenarios/fit.ts'
 import { PARTS_OF, stepsIn } from '../../scenarios/parts.ts'
 import { keyOf, type Witness } from '../results/sightings.ts'
 import type { Execution } from '../simulation/execution.ts'
@@ -57,8 +58,8 @@ export async function shrink(executor: Executor, rule: Rule, start: Witness, bud
       const first = best.execution.scenarioAsRun
       const property = fc.asyncProperty(partsOf(first), async (scenario) => {
         if (scenario === first) return false
-        // A candidate on which the target fails is not the finding that is being shrunk.
-        return isOver() || !(await breaksOnce(scenario, crashes))
+        // A candidate on which the target fails is not the finding that is being shrunk, and one with no input does not replay.
+        return isOver() || !hasInput(scenario) || !(await breaksOnce(scenario, crashes))
       })
       await fc.check(property, { examples: [[first]], numRuns: 1, seed: 0 })
     }

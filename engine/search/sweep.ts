@@ -52,7 +52,7 @@ export async function sweepAll(roots: Iterator<Promise<Branch>>, schedule: Sched
     for (const each of [branch, ...frontier.takeAlike(branch, expansion.site)]) {
       for (const execution of expansion.executionsOf(each)) {
         execution.isReused = expansion.site.isReused === true
-        if (branch.setup.addEvidence) await branch.setup.addEvidence(execution)
+        if (branch.setup.addComparisons) await branch.setup.addComparisons(execution)
         isStopped ||= visit(execution, each, isShared) === true
         isShared = true
       }

@@ -1,7 +1,8 @@
 import fc from 'fast-check'
+import * as z from 'zod'
 import type { Target } from '../../model/contract.ts'
 import type { FaultKind } from '../../model/faults.ts'
-import type { Scenario } from '../../model/scenario.ts'
+import { Scenario } from '../../model/scenario.ts'
 import { scenarios } from '../../scenarios/arbitrary.ts'
 import { distinct, fitTo, hasInput } from '../../scenarios/fit.ts'
 import { pathScenarios } from '../../scenarios/paths.ts'
@@ -39,15 +40,24 @@ export function drawnTask(scenario: Scenario, { crashes }: Pick<Target, 'crashes
   return { scenario, faults: DRAWN_FAULTS, crashes: 1, skipsStartUp: true }
 }
 
-/** The scenarios of a search, numbered: the suite, then as many drawn ones as are asked for. */
+/** A user has few scenarios, so each gets every fault that its target can meet. */
+const ownTask = (scenario: Scenario, { crashes }: Pick<Target, 'crashes'>): Task => ({
+  // A file also says where it was found, which must not go into a new counterexample.
+  scenario: z.object(Scenario.shape).parse(scenario),
+  faults: crashes === 'simulated' ? ALL_FAULTS : ['fail', 'tear', 'cut'],
+})
+
+/** The scenarios of a search, numbered: the suite or the user's own, then as many drawn ones as are asked for. */
 export class Workload {
   readonly suite: readonly Task[]
   readonly seed: number
+  readonly isOwn: boolean
   readonly #arbitrary: fc.Arbitrary<Scenario>
   readonly #target: Pick<Target, 'crashes'>
 
-  constructor(target: Pick<Target, 'traits' | 'crashes'>, seed: number) {
-    this.suite = suiteOf(target)
+  constructor(target: Pick<Target, 'traits' | 'crashes'>, seed: number, own?: readonly Scenario[]) {
+    this.suite = own?.map((scenario) => ownTask(scenario, target)) ?? suiteOf(target)
+    this.isOwn = own !== undefined
     this.seed = seed
     this.#arbitrary = scenarios(target.traits)
     this.#target = target

@@ -27,7 +27,7 @@ async function untracedLevel(executor: Executor): Promise<'shown' | 'unseen'> {
 /** The level of a target that did something which the trace does not account for. */
 export const unsoundLevel = async (executor: Executor, why: string): Promise<WriteLevel> => ({
   writes: await untracedLevel(executor),
-  problem: `The target has no sound crash images: ${why}. Change how it stores that, ${ACCEPT}`,
+  problem: `No crash can be placed between the target's writes, because ${why}. Keep all data in plain files under "dataDir", ${ACCEPT}`,
 })
 
 /** A runtime may write a log and keep its state in a service. Then an image from before a turn still knows of that turn. */
@@ -57,5 +57,5 @@ export async function writeLevelOf(executor: Executor): Promise<WriteLevel> {
   const cause = process.noTracer
     ? `${process.noTracer}. Run "apt-get install strace util-linux" on Linux with ptrace allowed`
     : 'it does not keep its conversations in files in its data folder or its home. Keep them there'
-  return { writes, problem: `No write of the target is seen: ${cause}; or show its writes in the adapter; ${ACCEPT}` }
+  return { writes, problem: `No write of the target is seen: ${cause}; or report its writes in the adapter; ${ACCEPT}` }
 }
