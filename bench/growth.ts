@@ -1,8 +1,10 @@
 import { mkdtempSync, writeFileSync } from 'node:fs'
 import { join } from 'node:path'
-import Sqlite from 'better-sqlite3'
+import type Database from 'better-sqlite3'
 import { execa } from 'execa'
 import { hostOf } from '../adapters/reference.ts'
+import { packageRoot } from '../engine/targets/own-files.ts'
+import { packagesFrom } from '../engine/targets/packages.ts'
 import { reference } from '../impl/design.ts'
 import { filesIn } from '../impl/stores/folder.ts'
 import { JsonlMedium } from '../impl/stores/jsonl.ts'
@@ -15,6 +17,10 @@ import type { Result } from '../model/result.ts'
 import { render } from '../reports/index.ts'
 import { inputOf, recordsOf, SHAPES, textOf } from './histories.ts'
 import { CLI, expectSame, type Measured, sideBySide, steerproof } from './measure.ts'
+
+const { default: Sqlite } = await packagesFrom([join(packageRoot, 'runtimes')], []).load<{ default: typeof Database }>(
+  'better-sqlite3',
+)
 
 type Work = () => unknown
 

@@ -1,5 +1,5 @@
 import type { HistoryEvent } from '../model/history.ts'
-import { APPLIED, INPUT, REPLY, SETTLED } from '../model/records.ts'
+import { APPLIED, INPUT, REJECTED, REPLY, SETTLED } from '../model/records.ts'
 import type { Evidence, Input, LogRecord, Receipt } from '../model/vocabulary.ts'
 
 export const inputOf = (turn: number | string, more: Partial<Input> = {}): Input => ({
@@ -98,7 +98,9 @@ export const SHAPES: Record<string, Shape> = {
   plainLog: {
     turn(turn) {
       const inputId = `in-${turn}`
-      return [...[INPUT, APPLIED, SETTLED].map((type) => ({ type, inputId })), { inputId, status: 'accepted' }]
+      const [types, status] =
+        turn % 10 === 0 ? [[INPUT, REJECTED], 'rejected'] : [[INPUT, APPLIED, SETTLED], 'accepted']
+      return [...types.map((type) => ({ type, inputId })), { inputId, status }]
     },
   },
 }

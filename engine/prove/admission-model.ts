@@ -72,7 +72,8 @@ export class AdmissionModel {
     this.#facts = factsFor(charts.sessionChart as Chart)
     this.inputs = inputs
     this.state = new Int32Array(1 + 2 * inputs)
-    this.#open()
+    this.#forget()
+    this.#recover()
   }
 
   /** The moves that are possible now, the calm ones first. */
@@ -97,8 +98,10 @@ export class AdmissionModel {
     if (move === COMMIT) this.#commit()
     else if (move === ACK) this.#acknowledge()
     else if (move === FAIL) this.#fail()
-    else if (move === CRASH) this.#crash()
-    else if (move >= SEND) this.#call(Math.floor((move - SEND) / 3), (move - SEND) % 3)
+    else if (move === CRASH) {
+      this.crash()
+      this.#recover()
+    } else if (move >= SEND) this.#call(Math.floor((move - SEND) / 3), (move - SEND) % 3)
     else {
       this.#setSession(S.IS_ASKED, 0)
       this.#send(move === REPLY ? 'REPLY' : 'MODEL_ERROR', NOBODY)
@@ -259,13 +262,19 @@ export class AdmissionModel {
     else this.#send('WRITE_FAILED', NOBODY)
   }
 
-  #crash(): void {
+  /** The first half of the move `CRASH`: it leaves only what outlives the host. */
+  crash(): void {
     for (let input = 0; input < this.inputs; input++) if (this.of(input, S.KIND) > 0) this.#mark(input, 'crashed')
-    this.#open()
+    this.#forget()
   }
 
-  /** A host with nothing in memory takes the session, and recovers it. */
-  #open(): void {
+  /** The second half. */
+  restart(): void {
+    this.#recover()
+    this.#endStep()
+  }
+
+  #forget(): void {
     this.state[0] = put(0, S.SESSION_STATE, this.#charts.sessionChart.initial.index)
     for (let input = 0; input < this.inputs; input++) {
       this.state[2 + 2 * input] = 0
@@ -273,6 +282,10 @@ export class AdmissionModel {
       this.#set(input, S.IGNORES_FAILURE, 0)
       if (this.of(input, S.LAST_RECORD) === 0) this.#unrank(input)
     }
+  }
+
+  /** A host with nothing in memory takes the session, and recovers it. */
+  #recover(): void {
     this.#send('ACQUIRED', NOBODY)
     this.#send('RESUME', NOBODY)
   }
@@ -371,7 +384,8 @@ export class AdmissionModel {
         for (let other = 0; other < this.inputs; other++) this.#sendInput(other, 'WRITE_FAILED')
         break
       case 'reopen':
-        this.#open()
+        this.#forget()
+        this.#recover()
         break
       case 'foldLog':
         for (let other = 0; other < this.inputs; other++) {

@@ -35,6 +35,9 @@ export class AdmissionSpace implements Space {
   readonly #first: Int32Array
   readonly #from: Int32Array
   readonly #states: PackedSet
+  readonly #images: PackedSet
+  /** By the number of a crash image: the state that its recovery leads to. */
+  readonly #recovered: number[] = []
   readonly #isReduced: boolean
   #report: Reporter | undefined
 
@@ -46,6 +49,7 @@ export class AdmissionSpace implements Space {
     this.#from = this.#first.slice()
     this.#states = new PackedSet(this.#first.length)
     this.#states.add(this.#first)
+    this.#images = new PackedSet(this.#first.length)
     this.#isReduced = isReduced
     // A rule's verdict depends on the standing and the mark alone, so each pair is judged once, and reported once.
     const judged = new Map<Mark, Uint8Array>()
@@ -74,10 +78,29 @@ export class AdmissionSpace implements Space {
       for (let word = 0; word < state.length; word++) state[word] = this.#from[word] as number
       // Inputs that were never sent are all alike, and sorted last, so it is enough to send the first of them.
       if (this.#isReduced && move >= SEND + 3 && model.of(Math.floor((move - SEND) / 3) - 1, KIND) === 0) break
-      model.make(move)
-      if (this.#isReduced) sortInputs(state)
-      report.moved(move, this.#states.add(state), move <= REPLY)
+      if (move === CRASH) report.moved(move, this.#afterCrash(), false)
+      else {
+        model.make(move)
+        report.moved(move, this.#add(), move <= REPLY)
+      }
     }
+  }
+
+  #add(): number {
+    const { state } = this.#model
+    if (this.#isReduced) sortInputs(state)
+    return this.#states.add(state)
+  }
+
+  /** Few things outlive a crash, so most crashes share their recovery with an earlier one. */
+  #afterCrash(): number {
+    this.#model.crash()
+    const image = this.#images.add(this.#model.state)
+    if (image === this.#recovered.length) {
+      this.#model.restart()
+      this.#recovered.push(this.#add())
+    }
+    return this.#recovered[image] as number
   }
 
   scenarioFor(moves: readonly number[]): Scenario {

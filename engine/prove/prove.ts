@@ -6,7 +6,7 @@ import { tryFolder } from '../formats/output-files.ts'
 import { type ClaimOptions, resolveClaims } from '../results/claims.ts'
 import { type Invocation, invocationFor } from '../results/command-line.ts'
 import { counterexampleOf, DEFAULT_OUT } from '../results/counterexample.ts'
-import { keyOf, type Witness } from '../results/sightings.ts'
+import { inputIdOf, keyOf, type Witness } from '../results/sightings.ts'
 import { emptyStats, ruleStats } from '../results/stats.ts'
 import { resultOf } from '../results/verdict.ts'
 import { witnessIn } from '../search/shrink.ts'
@@ -71,7 +71,7 @@ export async function prove(target: Target, options: ProveOptions = {}): Promise
   const rules = wanted.rules.filter(
     (rule) => rule.check || rule.checkItem || rule.id === CONVERGES || onPermissions.includes(rule),
   )
-  const outside = options.rules?.find((id) => !rules.some((rule) => rule.id === id))
+  const outside = wanted.named.find((id) => !rules.some((rule) => rule.id === id))
   if (outside) throw new UsageError(`"prove" does not cover ${outside}. Run "check --rule ${outside}".`)
   const stats = emptyStats()
   tryFolder(out)
@@ -94,13 +94,16 @@ export async function prove(target: Target, options: ProveOptions = {}): Promise
       if (!trace || findings.has(rule.id)) continue
       const witness = await witnessOf(target, space, trace.moves, rule)
       if (witness) {
-        const counterexample = await counterexampleOf(
-          rule.id,
-          { witness },
-          { out, invocation, problems: stats.problems },
-        )
+        const counterexample = await counterexampleOf(rule, { witness }, { out, invocation, problems: stats.problems })
         const { finding, execution } = witness
-        findings.set(rule.id, [{ ...keyOf(finding, execution.view), message: finding.message, counterexample }])
+        findings.set(rule.id, [
+          {
+            ...keyOf(finding, execution.view),
+            inputId: inputIdOf(finding, execution.view),
+            message: finding.message,
+            counterexample,
+          },
+        ])
       } else {
         // With no proof and no counterexample, the rule has not held.
         unsettled.push(rule.id)
