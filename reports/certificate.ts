@@ -1,13 +1,15 @@
-import type { Result, RuleResult } from '../model/result.ts'
-import { counted, extentInWords } from './words.ts'
+import type { Result } from '../model/result.ts'
+import { extentInWords } from './extent.ts'
+import { counted } from './words.ts'
 
 /** What was checked, on what, and what was not: the rows of a result's certificate. */
 export function certificateOf(result: Result): [label: string, value: string][] {
-  const { target, runtime, node, steerproof, ruleSet, seed, bounds, shard, landed, notChecked, problems } = result
+  const { target, runtime, node, steerproof, ruleSet, seed, bounds, shard, landed, notChecked, rules } = result
   const limits = bounds && [
     bounds.runs !== undefined && `--runs ${bounds.runs}`,
     bounds.seconds !== undefined && `${bounds.seconds} s`,
-    `up to ${bounds.steps} steps and ${bounds.faults} faults in a drawn scenario, and two faults of the sweep's`,
+    bounds.runs !== 0 &&
+      `up to ${bounds.steps} steps and ${bounds.faults} faults in a generated scenario, and up to two more faults added to each`,
   ]
   const rows: [string, string | undefined][] = [
     ['Target', target],
@@ -25,28 +27,9 @@ export function certificateOf(result: Result): [label: string, value: string][] 
         .join(', '),
     ],
     ['Not checked', notChecked.join(' ')],
-    ['Problems', problems.join(' ')],
+    ['Why not', rules.flatMap(({ id, hint }) => (hint ? `${id}: ${hint}.` : [])).join(' ')],
+    ['Promised in', rules.flatMap(({ id, promisedIn }) => (promisedIn ? `${id}: ${promisedIn}.` : [])).join(' ')],
+    ['Evidence', result.evidence],
   ]
   return rows.filter((row): row is [string, string] => Boolean(row[1]))
-}
-
-/** Runtimes differ on purpose, so a rule that broke is a broken promise only if it was claimed. */
-export function cellOf(rule: RuleResult | undefined): string {
-  if (!rule) return 'not judged'
-  if (rule.baseline)
-    return rule.baseline === 'known' ? 'broken, and known' : `${rule.status}, with a stale entry in the baseline`
-  if (rule.status === 'broken') return rule.claimed ? 'breaks its promise' : 'does not promise this'
-  return rule.status === 'held' && rule.claimed ? 'held, as promised' : rule.status.replaceAll('-', ' ')
-}
-
-/** Rules against targets. */
-export function matrixOf(
-  results: readonly Result[],
-): { id: string; says: string; cells: (RuleResult | undefined)[] }[] {
-  const rules = new Map(results.flatMap((result) => result.rules.map(({ id, says }) => [id, says] as const)))
-  return [...rules].map(([id, says]) => ({
-    id,
-    says,
-    cells: results.map((result) => result.rules.find((rule) => rule.id === id)),
-  }))
 }

@@ -5,9 +5,9 @@ import { escaped } from './html/markup.ts'
 export type Outline = Readonly<Record<string, string>>
 
 /** Graphviz takes colours, not classes, for the rows of a label. A page swaps these for those of its theme. */
-export const INK = { plain: '#1f2430', faint: '#9aa0ab', path: '#c62828', box: '#f3f4f7' } as const
+export const INK = { plain: '#1f2430', faint: '#9aa0ab', path: '#c62828', box: '#f3f4f7', crash: '#8a5a00' } as const
 
-const quoted = (text: string): string => `"${escaped(text).replaceAll('\\', '/')}"`
+export const quoted = (text: string): string => `"${escaped(text).replaceAll('\\', '/')}"`
 const parentOf = (state: string): string => state.slice(0, Math.max(0, state.lastIndexOf('.')))
 
 function dotOf(chart: string, outline: Outline, inkOf: (id: string) => string): string {
@@ -59,13 +59,17 @@ export const chartsIn = (ids: readonly string[]): string[] => [...new Set(ids.ma
 
 let viz: ReturnType<typeof instance> | undefined
 
+export async function svgOf(dot: string): Promise<string> {
+  viz ??= instance()
+  const svg = (await viz).renderString(dot, { format: 'svg' })
+  return svg.slice(svg.indexOf('<svg')).replace(/<!--[\s\S]*?-->\n?| id="[^"]*"/g, '')
+}
+
 /** One chart as SVG. */
-export async function chartPicture(
+export function chartPicture(
   chart: string,
   outline: Outline,
   inkOf: (id: string) => string = () => INK.plain,
 ): Promise<string> {
-  viz ??= instance()
-  const svg = (await viz).renderString(dotOf(chart, outline, inkOf), { format: 'svg' })
-  return svg.slice(svg.indexOf('<svg')).replace(/<!--[\s\S]*?-->\n?| id="[^"]*"/g, '')
+  return svgOf(dotOf(chart, outline, inkOf))
 }

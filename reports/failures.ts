@@ -1,35 +1,44 @@
 import { keyInWords } from '../model/findings.ts'
-import type { Counterexample, Result, RuleFinding, RuleResult, StoryLine } from '../model/result.ts'
+import type { ChartPath, Counterexample, Result, RuleFinding, RuleResult, StoryLine } from '../model/result.ts'
 import { counted, plain } from './words.ts'
 
 export interface Failure extends Partial<Pick<Counterexample, 'replay' | 'path' | 'recurred' | 'evidence'>> {
   rule: RuleResult
-  message: string
+  /** One history tells all of a rule's findings together. */
+  messages: string[]
   /** What tells it from the rule's other findings, and whether it counts. */
   label: string
   /** An earlier finding has the same rule and cause, so this one's story need not be told. */
   isAlike?: boolean
+  /** The way of the input that it is about. */
+  failingPath: ChartPath | undefined
   /** Up to the last line that shows this rule's break, with only those lines marked. */
   story: StoryLine[]
 }
 
-function failureOf(rule: RuleResult, message: string, told: Counterexample | Result, finding?: RuleFinding): Failure {
+function failureOf(
+  rule: RuleResult,
+  messages: string[],
+  told: Counterexample | Result,
+  finding?: RuleFinding,
+): Failure {
   const own = (told.story ?? []).map((line) => ({
     ...line,
     shows: line.shows?.includes(rule.id) ? [rule.id] : undefined,
   }))
   const labels = [finding && keyInWords(finding), !rule.claimed && 'not claimed', finding?.known && 'in the baseline']
   const story = own.slice(0, own.findLastIndex(({ shows }) => shows) + 1)
-  const { recurred, evidence } = 'steps' in told ? told : ({} as Partial<Counterexample>)
+  const inputId = (finding ?? rule.findings?.[0])?.inputId
   return {
     rule,
-    message,
+    messages,
     label: labels.filter(Boolean).join('; '),
     story,
     replay: told.replay,
     path: told.path,
-    recurred,
-    evidence,
+    failingPath: told.failingPaths?.find(({ input }) => input === inputId),
+    recurred: 'recurred' in told ? told.recurred : undefined,
+    evidence: told.evidence,
   }
 }
 
@@ -40,35 +49,41 @@ export const failuresOf = (result: Result): Failure[] =>
     if (finding === undefined) return []
     if (counterexample && findings)
       return findings.map((each) => ({
-        ...failureOf(rule, each.message, each.counterexample ?? result, each),
+        ...failureOf(rule, [each.message], each.counterexample ?? result, each),
         isAlike: findings.find(({ cause, known }) => cause === each.cause && known === each.known) !== each,
       }))
-    return [failureOf(rule, findings?.map(({ message }) => message).join('; ') ?? finding, counterexample ?? result)]
+    return [failureOf(rule, findings?.map(({ message }) => message) ?? [finding], counterexample ?? result)]
   })
-
-export function recurrenceInWords({ recurred, evidence }: Failure): string | undefined {
-  if (!recurred) return undefined
-  const times =
-    recurred.of > 0 ? `Recurred in ${recurred.times} of ${counted(recurred.of, 'replay')}.` : 'Not replayed.'
-  return evidence ? `${times} The history in which it was seen is in ${evidence}.` : times
-}
 
 export function storyLines(lines: readonly StoryLine[]): string[] {
   const width = String(lines.length).length
   const laneWidth = lines.some(({ lane }) => lane === 'platform') ? 8 : 6
-  return lines.map(
-    ({ lane, text, shows }, at) =>
+  return lines.map(({ lane, text, shows, details = [] }, at) =>
+    [
       `${shows ? '>' : ' '} ${String(at + 1).padStart(width)}. ${lane.padEnd(laneWidth)} ${plain(text)}`,
+      ...details.map((line) => `${' '.repeat(width + laneWidth + 5)}| ${plain(line)}`),
+    ].join('\n'),
   )
 }
 
-export const titleOf = ({ message, label }: Failure): string => plain(label ? `${message} (${label})` : message)
+export const titleOf = ({ messages, label }: Failure): string => plain(messages.join('; ') + (label && ` (${label})`))
 
-/** What follows a failure's story. */
+/** What follows a failure's story, by its label. */
+export function notesOf({ rule, recurred, evidence, replay }: Failure): [label: string, text: string][] {
+  const notes: [string, string | undefined][] = [
+    ['Promised in', rule.promisedIn],
+    [
+      'Recurred',
+      recurred && (recurred.of > 0 ? `in ${recurred.times} of ${counted(recurred.of, 'replay')}` : 'not tried'),
+    ],
+    ['Evidence', evidence],
+    ['Replay', replay],
+  ]
+  return notes.filter((note): note is [string, string] => Boolean(note[1]))
+}
+
 export const closingOf = (failure: Failure): string[] =>
-  [recurrenceInWords(failure), failure.replay && `Replay: ${failure.replay}`].flatMap((line) =>
-    line ? plain(line) : [],
-  )
+  notesOf(failure).map(([label, text]) => `${label}: ${plain(text)}`)
 
 export const failureInText = (failure: Failure): string =>
   [...storyLines(failure.isAlike ? [] : failure.story), ...closingOf(failure)].join('\n')

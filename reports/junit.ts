@@ -2,10 +2,13 @@ import junit, { type Builder } from 'junit-report-builder'
 import type { Result } from '../model/result.ts'
 import { certificateOf } from './certificate.ts'
 import { failuresInText } from './failures.ts'
-import { plain, plainLines, reasonInWords, standingOf } from './words.ts'
+import { headlineOf } from './headline.ts'
+import { omissionsOf, plain, plainLines, reasonInWords, standingOf } from './words.ts'
 
 /** The builder puts this in a CDATA section, and splits it only at the first "]]>". */
 const inSection = (text: string): string => text.replaceAll(']]>', ']]\\u003e')
+
+const rounded = (seconds: number): number => Number(seconds.toFixed(3))
 
 /** A suite for each result, and a case for each rule. What makes a run incomplete is an error, never a skip. */
 export function junitReport(results: readonly Result[]): string {
@@ -14,9 +17,18 @@ export function junitReport(results: readonly Result[]): string {
   for (const result of results) {
     const className = plain(result.target)
     const suite = builder.testSuite().name(`steerproof ${result.command} ${className}`)
+    const { summary, lines } = headlineOf(result)
+    suite.property(
+      'Verdict',
+      plain([`${result.verdict.toUpperCase()}: ${summary}.`, ...lines, ...omissionsOf(result)].join(' ')),
+    )
     for (const [label, value] of certificateOf(result)) suite.property(label, plain(value))
+    // One search judges all rules at once, so each case has an equal share of its time.
+    const { seconds } = result
+    if (seconds !== undefined) suite.time(rounded(seconds))
     for (const rule of result.rules) {
       const test = suite.testCase().className(className).name(plain(rule.id))
+      if (seconds !== undefined) test.time(rounded(seconds / result.rules.length))
       const standing = standingOf(rule, result)
       const message = plain(rule.stale ? reasonInWords(rule) : (rule.finding ?? reasonInWords(rule)))
       const details = inSection(failuresInText(result, rule) || message)
@@ -27,11 +39,9 @@ export function junitReport(results: readonly Result[]): string {
     const isUnexplained =
       result.verdict === 'incomplete' && !result.rules.some((rule) => standingOf(rule, result) === 'open')
     if (result.problems.length > 0 || isUnexplained) {
-      suite
-        .testCase()
-        .className(className)
-        .name('the run is complete')
-        .error(plainLines(result.problems.join('\n') || 'no rule is claimed'))
+      const problems = plainLines([...result.problems, ...omissionsOf(result)].join('\n') || 'no rule is claimed')
+      const test = suite.testCase().className(className).name('the run is complete')
+      test.error(problems.split('\n')[0], 'incomplete', inSection(problems))
     }
   }
   return `${builder.build()}\n`

@@ -1,21 +1,25 @@
 import { styleText } from 'node:util'
 import type { Result, RuleResult, StoryLine } from '../model/result.ts'
+import { extentInWords } from './extent.ts'
 import { closingOf, type Failure, failuresOf, storyLines, titleOf } from './failures.ts'
+import type { Headline } from './headline.ts'
+import { headlineOf } from './headline.ts'
 import {
+  COST_NAMES,
+  costRows,
   counted,
-  extentInWords,
+  omissionsOf,
   plain,
   plainLines,
   staleInWords,
   statusInWords,
   subjectInWords,
-  verdictInWords,
 } from './words.ts'
 
 type Style = 'green' | 'red' | 'yellow' | 'dim' | 'bold'
 type Paint = (style: Style, text: string) => string
 
-const STYLE: Record<RuleResult['status'] | Result['verdict'], Style> = {
+const STYLE: Record<RuleResult['status'] | Headline['tone'], Style> = {
   held: 'green',
   pass: 'green',
   broken: 'red',
@@ -24,6 +28,7 @@ const STYLE: Record<RuleResult['status'] | Result['verdict'], Style> = {
   unobservable: 'yellow',
   'does-not-apply': 'dim',
   incomplete: 'yellow',
+  mixed: 'yellow',
 }
 
 function story(lines: readonly StoryLine[], paint: Paint): string[] {
@@ -50,57 +55,53 @@ function table({ rules, command }: Result, paint: Paint): string[] {
       command === 'check' && rule.reached > 0 && `reached in ${counted(rule.reached, 'history', 'histories')}`,
       rule.hint,
       staleInWords(rule),
-      rule.unseen.length > 0 && `not seen: ${rule.unseen.join(', ')}`,
+      rule.unseen.length > 0 && rule.status !== 'does-not-apply' && `not exposed: ${rule.unseen.join(', ')}`,
+      rule.status !== 'broken' && rule.promisedIn && `promised in: ${rule.promisedIn}`,
     ]
-    const status = paint(rule.claimed ? STYLE[rule.status] : 'dim', statusInWords(rule).padEnd(statusWidth))
+    const status = paint(
+      rule.claimed || rule.status === 'broken' ? STYLE[rule.status] : 'dim',
+      statusInWords(rule).padEnd(statusWidth),
+    )
     return `  ${plain(rule.id).padEnd(width)}  ${status}  ${plain(notes.filter(Boolean).join('; '))}`.trimEnd()
   })
   return [...rows, ...more]
 }
 
-function comparison({ options }: Result): string[] {
-  if (!options) return []
-  const row = (name: string, cells: (string | number)[]): string =>
+function comparison(result: Result): string[] {
+  const row = (name: string, cells: readonly (string | number)[]): string =>
     `  ${plain(name).padEnd(20)}${cells.map((cell) => String(cell).padStart(15)).join('')}`
-  return [
-    row('', ['full runs', 'skipped runs', 'model turns', 'stale outputs']),
-    ...Object.entries(options).map(([name, costs]) =>
-      row(name, [costs.fullRuns, costs.skippedRuns, costs.modelTurns, costs.staleOutputs]),
-    ),
-  ]
+  return result.options ? [row('', COST_NAMES), ...costRows(result).map(([name, costs]) => row(name, costs))] : []
 }
 
 function failure(each: Failure, paint: Paint): string[] {
-  const { id, claimed, counterexample } = each.rule
-  const title = `${paint(claimed ? 'red' : 'bold', plain(id))}: ${titleOf(each)}`
-  if (!counterexample) return [title]
+  const { id, counterexample, promisedIn } = each.rule
+  const title = `${paint('red', plain(id))}: ${titleOf(each)}`
+  if (!counterexample) return promisedIn ? [title, `  Promised in: ${plain(promisedIn)}`] : [title]
   const closing = closingOf(each).map((line) => `  ${line}`)
   return each.isAlike ? [title, ...closing] : ['', title, ...story(each.story, paint), ...closing]
 }
 
 export function terminalReport(result: Result, isColoured: boolean): string {
   const paint: Paint = (style, text) => (isColoured ? styleText(style, text, { validateStream: false }) : text)
+  const { tone, summary, lines } = headlineOf(result)
   const sections = [
     [paint('bold', `steerproof ${result.command} ${plain(subjectInWords(result))}`)],
     story(result.story ?? [], paint),
-    [
-      ...(result.notPlayed ?? []).map((step) => `Not run, because this target cannot take it: ${plain(step)}`),
-      ...(result.notLanded ?? []).map(
-        (fault) => `Not injected, because this target has no such point: ${plain(JSON.stringify(fault))}`,
-      ),
-    ],
+    omissionsOf(result).map(plain),
     comparison(result),
     table(result, paint),
     failuresOf(result).flatMap((each) => failure(each, paint)),
     result.problems.map((problem) => paint('yellow', plainLines(problem))),
+    extentInWords(result).map(plain),
     [
-      ...extentInWords(result).map(plain),
-      `${paint(STYLE[result.verdict], result.verdict.toUpperCase())}: ${verdictInWords(result)}.`,
+      `${paint(STYLE[tone], result.verdict.toUpperCase())}: ${summary}.`,
+      ...lines.map(plain),
+      ...(result.evidence ? [`Evidence: ${plain(result.evidence)}`] : []),
       ...(result.replay && result.verdict === 'fail' ? [`Replay: ${plain(result.replay)}`] : []),
     ],
   ]
   return `${sections
-    .map((lines) => lines.join('\n').replace(/^\n/, ''))
+    .map((section) => section.join('\n').replace(/^\n/, ''))
     .filter(Boolean)
     .join('\n\n')}\n`
 }

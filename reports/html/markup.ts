@@ -21,3 +21,16 @@ function textOf(part: Part): string {
 
 export const html = (strings: TemplateStringsArray, ...parts: Part[]): Markup =>
   new Markup(strings.map((text, at) => text + textOf(parts[at])).join(''))
+
+/** Text that keeps its lines, such as a traceback. Those that a comparison adds or removes are marked. */
+export function preformatted(lines: readonly string[]): Markup {
+  const rows = lines.map(
+    (line) =>
+      html`<span class="${line.startsWith('+ ') ? 'added' : line.startsWith('- ') && 'removed'}">${line}</span>\n`,
+  )
+  return html`<pre>${rows}</pre>`
+}
+
+/** It is open in print. */
+export const folded = (summary: string, content: Part): Markup =>
+  html`<details><summary>${summary}</summary>${content}</details>`
