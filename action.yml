@@ -29,7 +29,8 @@ runs:
       run: |
         read -rd '' -a args <<< "$ARGS" || true
         if [ -n "$MERGE" ]; then
-          mapfile -t results < <(find "$MERGE" -name result.json)
+          # The evidence has copies of a runtime's data, which may use that name too.
+          mapfile -t results < <(find "$MERGE" -regex '.*/data-\(at-crash-[0-9]+\|at-end\|after-recovery\)' -prune -o -name result.json -print)
           args=(merge "${results[@]}" "${args[@]}")
         elif [ -n "$TARGET" ] || [[ " ${args[*]}" == *" --exec"* ]]; then
           args=(check ${TARGET:+"$TARGET"} --out "$OUT" ${SHARD:+--shard "$SHARD"} "${args[@]}")

@@ -4,7 +4,7 @@ import { messageOf, UsageError } from '../model/errors.ts'
 import manifest from '../package.json' with { type: 'json' }
 import { plainLines } from '../reports/words.ts'
 import { EXIT, tryOutputs } from './output.ts'
-import { duration, repeated, reportFiles, shard, wholeNumber } from './values.ts'
+import { duration, paths, repeated, reportFiles, shard, wholeNumber } from './values.ts'
 
 const program = new Command('steerproof')
   .description(manifest.description)
@@ -21,7 +21,11 @@ const REPORT = [
 ] as const
 
 const TARGET = 'a name from "list targets", or an adapter file (default: the adapter in this folder, or else reference)'
-const UNSEEN = ['--unseen-writes', "accept a sweep that cannot see the target's writes"] as const
+const SAVED_TARGET = [
+  '--target <target>',
+  'default: the one that the file names, or else the adapter in this folder, or else reference',
+] as const
+const UNSEEN = ['--unseen-writes', "accept a check that cannot see the target's writes"] as const
 
 const reporting = (name: string, description: string): Command =>
   program
@@ -32,8 +36,8 @@ const reporting = (name: string, description: string): Command =>
 
 const judging = (name: string, description: string): Command =>
   reporting(name, description)
-    .option('--profile <name>', 'claim this profile: core, durable, exactly-once, conversation or work-item')
-    .option('--rule <id>', 'judge and claim only this rule (may be repeated)', repeated)
+    .option('--profile <name>', 'claim this profile: core, durable, exactly-once, conversation, work-item or all')
+    .option('--rule <id or file>', 'judge and claim only this rule, or those in this file (may be repeated)', repeated)
 
 const baselined = (command: Command): Command =>
   command
@@ -53,10 +57,11 @@ const running = (command: Command): Command =>
     .option('--timeout <duration>', 'when a silent target counts as hung (default: 30s)', duration)
 
 // Each command is loaded when it is run, so a quick one does not wait for the libraries of the others.
-baselined(running(judging('check', 'sweep the crash points of the suite, and then of drawn scenarios')))
+baselined(running(judging('check', 'crash a runtime at every point of the suite, and then of generated scenarios')))
   .argument('[target]', TARGET)
-  .option('--seed <n>', 'which scenarios are drawn (default: 1)', wholeNumber(-(2 ** 31)))
-  .option('--runs <n>', 'how many are drawn, after the suite', wholeNumber(0))
+  .option('--scenario <file>', 'test this scenario in place of the suite (may be repeated)', paths)
+  .option('--seed <n>', 'which scenarios are generated (default: 1)', wholeNumber(-(2 ** 31)))
+  .option('--runs <n>', 'how many are generated, after the suite', wholeNumber(0))
   .option('--time <duration>', 'search for this long, such as 60s', duration)
   .option(...UNSEEN)
   .option('--shard <i/n>', 'take one of n parts of the search, for "merge" to join', shard)
@@ -68,8 +73,28 @@ running(judging('replay', 'run one scenario, and print its steps'))
   .argument('<scenario>', 'a name from "list scenarios", or a scenario file')
   .option(...UNSEEN)
   .option('--history <file>', 'also write the history, as "judge" reads it')
-  .option('--target <target>', 'default: the target that the file names, or else reference')
+  .option('--evidence <folder>', "also write the target's output, model requests, writes and data")
+  .addOption(
+    new Option('--inspect [port]', 'the process that recovers waits for a debugger')
+      .preset('9229')
+      .argParser(wholeNumber(1, 65_535)),
+  )
+  .option(...SAVED_TARGET)
   .action(async (what, flags) => (await import('./commands/replay.ts')).run(what, flags))
+
+running(program.command('export'))
+  .description('write a folder that reproduces a counterexample on another machine')
+  .argument('<counterexample>', 'a file that "check" has saved')
+  .requiredOption('--to <folder>', 'a new or empty folder')
+  .option(...SAVED_TARGET)
+  .option('--rule <id or file>', 'the rule that it breaks (default: the one that the file names)', repeated)
+  .option(
+    '--include <path>',
+    'also copy this file or folder, such as a server that the adapter starts (may be repeated)',
+    paths,
+  )
+  .option(...UNSEEN)
+  .action(async (what, flags) => (await import('./commands/export.ts')).run(what, flags))
 
 judging('prove', 'search the charts exhaustively, for the rules that they can settle')
   .argument('[target]', 'reference, or a variant of it that differs in its charts or its runner (default: reference)')
@@ -105,12 +130,20 @@ program
 program
   .command('init')
   .description('write an adapter to start from')
-  .argument('[file]', 'where', 'steerproof.adapter.mts')
-  .action(async (file) => (await import('./commands/init.ts')).run(file))
+  .argument('[file]', 'where (default: steerproof.adapter.mts, or .py)')
+  .addOption(
+    new Option('--template <kind>', 'for a library (the default), an HTTP server, or Python').choices([
+      'library',
+      'http',
+      'python',
+    ]),
+  )
+  .action(async (file, flags) => (await import('./commands/init.ts')).run(file, flags))
 
 running(program.command('doctor'))
   .description('run a target with no faults, and say what its adapter gets wrong')
   .argument('[target]', TARGET)
+  .option(...UNSEEN)
   .option('--json', 'print the findings as JSON')
   .action(async (name, flags) => (await import('./commands/doctor.ts')).run(name, flags))
 

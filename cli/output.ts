@@ -31,6 +31,8 @@ interface FileFlags extends OutputFlags {
   baseline?: string
   receipts?: string
   target?: string
+  scenario?: string[]
+  rule?: string[]
 }
 
 /** Throws before any work is done if a file that the command is to write cannot be, or is one that it reads. */
@@ -40,8 +42,8 @@ export function tryOutputs(
 ): void {
   const real = (path: string): string => (existsSync(path) ? realpathSync(path) : resolve(path))
   const taken = new Set(
-    [...args, flags.baseline, flags.receipts, flags.target].flatMap((path) =>
-      path && existsSync(path) ? real(path) : [],
+    [...args, ...(flags.scenario ?? []), ...(flags.rule ?? []), flags.baseline, flags.receipts, flags.target].flatMap(
+      (path) => (path && existsSync(path) ? real(path) : []),
     ),
   )
   for (const path of [...report.map((file) => file.path), writeBaseline, history]) {
@@ -55,9 +57,14 @@ export function tryOutputs(
 }
 
 /** Writes each report that can be written, and then reports the first that could not. */
-export async function writeReports(results: readonly Result[], files: readonly ReportFile[]): Promise<void> {
+export async function writeReports(
+  results: readonly Result[],
+  files: readonly ReportFile[],
+  seconds?: number,
+): Promise<void> {
+  const timed = results.map((result) => ({ ...result, seconds: result.seconds ?? seconds }))
   const written = await Promise.allSettled(
-    files.map(async ({ format, path }) => writeText(path, await render(format, results))),
+    files.map(async ({ format, path }) => writeText(path, await render(format, format === 'junit' ? timed : results))),
   )
   for (const outcome of written) if (outcome.status === 'rejected') throw outcome.reason
 }
@@ -66,5 +73,5 @@ export async function finish(result: Result, { json, report = [] }: OutputFlags)
   process.exitCode = EXIT[result.verdict]
   if (json) printJson(result)
   else process.stdout.write(terminalReport(result, process.stdout.isTTY === true && process.stdout.hasColors()))
-  await writeReports([result], report)
+  await writeReports([result], report, process.uptime())
 }

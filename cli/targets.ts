@@ -34,7 +34,7 @@ function passed(names: readonly string[]): Record<string, string> {
   )
 }
 
-const isScript = (name: string): boolean => /\.[cm]?[jt]s$/.test(name)
+export const isScript = (name: string): boolean => /\.([cm]?[jt]s|py)$/.test(name)
 
 /** The file that `init` writes, or else the one that exports an adapter. To check the reference instead would pass. */
 export function adapterHere({ exec }: TargetFlags): string | undefined {

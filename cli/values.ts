@@ -21,6 +21,8 @@ export function duration(text: string): number {
   return ms
 }
 
+export const paths = (text: string, earlier: string[] = []): string[] => [...earlier, text]
+
 export const repeated = (text: string, earlier: string[] = []): string[] => [...earlier, ...text.split(',')]
 
 export function shard(text: string): { index: number; count: number } {

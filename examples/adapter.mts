@@ -61,7 +61,7 @@ class TinyAgent {
 export default defineAdapter({
   name: 'my-runtime',
   version: '0.0.0',
-  // What the runtime can do, and what this adapter lets the engine see.
+  // What the runtime can do, and what this adapter lets steerproof see.
   traits: {
     kinds: ['prompt', 'steer'],
     steer: 'live',

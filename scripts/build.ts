@@ -4,7 +4,11 @@ import { build } from 'esbuild'
 
 const ADAPTERS = ['worker', 'reference-process', 'opaque', 'pi', 'langgraph', 'codex', 'opencode', 'opencode-v1']
 
-rmSync('dist', { recursive: true, force: true })
+/** `export` builds into a folder of its own, which needs no types. */
+const [elsewhere] = process.argv.slice(2)
+const outdir = elsewhere ?? 'dist'
+
+rmSync(outdir, { recursive: true, force: true })
 await build({
   // Besides the public ones, the modules that the engine starts by path.
   entryPoints: [
@@ -16,7 +20,7 @@ await build({
     'engine/targets/user-module',
     ...ADAPTERS.map((name) => `adapters/${name}`),
   ].map((path) => `${path}.ts`),
-  outdir: 'dist',
+  outdir,
   outbase: '.',
   chunkNames: 'chunks/[name]-[hash]',
   bundle: true,
@@ -26,4 +30,4 @@ await build({
   format: 'esm',
   target: 'node20',
 })
-execFileSync('npx', ['tsc', '-p', 'tsconfig.build.json'], { stdio: 'inherit' })
+if (!elsewhere) execFileSync('npx', ['tsc', '-p', 'tsconfig.build.json'], { stdio: 'inherit' })

@@ -4,14 +4,20 @@ import { plainLines } from '../../reports/words.ts'
 import { EXIT, type OutputFlags, printJson } from '../output.ts'
 import { adapterHere, choose, type TargetFlags } from '../targets.ts'
 
-export async function run(name: string | undefined, flags: OutputFlags & TargetFlags): Promise<void> {
+export async function run(
+  name: string | undefined,
+  flags: OutputFlags & TargetFlags & { unseenWrites?: boolean },
+): Promise<void> {
   const { id, load } = choose(name ?? adapterHere(flags), flags)
-  const checks = await load().then(doctor, (error): Diagnosis[] => {
-    if (!(error instanceof TargetError)) throw error
-    return [
-      { id: 'describe', says: 'The adapter starts, and describes itself.', status: 'wrong', advice: error.message },
-    ]
-  })
+  const checks = await load().then(
+    (target) => doctor(target, flags.unseenWrites),
+    (error): Diagnosis[] => {
+      if (!(error instanceof TargetError)) throw error
+      return [
+        { id: 'describe', says: 'The adapter starts, and describes itself.', status: 'wrong', advice: error.message },
+      ]
+    },
+  )
   const verdict = checks.every(({ status }) => status === 'ok') ? 'pass' : 'incomplete'
   process.exitCode = EXIT[verdict]
   if (flags.json) return printJson({ version: 1, command: 'doctor', target: id, verdict, checks })
