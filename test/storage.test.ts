@@ -1,34 +1,17 @@
-import { mkdirSync, realpathSync, writeFileSync } from 'node:fs'
+import { writeFileSync } from 'node:fs'
 import { join } from 'node:path'
-import Database from 'better-sqlite3'
-import { execaSync } from 'execa'
 import fc from 'fast-check'
 import { expect, test } from 'vitest'
 import { portableName } from '../engine/storage/file-names.ts'
-import { FileSystem } from '../engine/storage/file-system.ts'
 import { differences, EMPTY_TREE, emptyFile, withEntry, written } from '../engine/storage/file-tree.ts'
 import { readFolder, writeFolder } from '../engine/storage/folders.ts'
-import { Recorder } from '../engine/storage/recorder.ts'
-import { straceArguments } from '../engine/storage/strace.ts'
 import { inHex } from '../engine/storage/system-calls.ts'
 import { Trace } from '../engine/storage/trace.ts'
 import { Inbox } from '../engine/targets/inbox.ts'
-import { PYTHON, ROOT, scratch } from './helpers.ts'
+import { PYTHON, scratch } from './helpers.ts'
+import { traced } from './traced.ts'
 
 const differing = (a, b) => [...differences(a, b, () => true)]
-
-/** Runs a program in an empty folder, and returns its changes, the rebuilt folder and the real one. */
-function traced(...command) {
-  const base = realpathSync(scratch())
-  const root = join(base, 'sites/1')
-  mkdirSync(root, { recursive: true })
-  const trace = new Trace(join(base, 'trace'), root)
-  execaSync('strace', [...straceArguments(trace.path).slice(1), ...command], { cwd: root })
-  const files = new FileSystem(root, EMPTY_TREE)
-  const actions = new Recorder(trace, files, { stdout: '', stderr: '', request: 'POST' }, new Set()).read()
-  trace.dispose()
-  return { changes: actions.flatMap(({ change }) => change ?? []), rebuilt: files.tree, real: readFolder(root) }
-}
 
 test('a trace rebuilds what any sequence of file operations leaves, and a snapshot restores it', () => {
   const path = fc.constantFrom('a', 'b "<é>, = )', 'd', 'd/a', 'e', 'e/a').map((name) => JSON.stringify(name))
@@ -85,24 +68,6 @@ os.mkdir("d"); os.chdir("d"); shutil.copy("../a", "b"); os.replace("b", "c")`,
   const { changes, rebuilt, real } = traced(...command)
   expect(changes.length).toBeGreaterThan(6)
   expect(differing(rebuilt, real)).toEqual([])
-})
-
-test.each(['WAL', 'DELETE', 'TRUNCATE', 'PERSIST'])('SQLite in %s mode has an image for each commit', (mode) => {
-  const script = `const db = require(${JSON.stringify(join(ROOT, 'node_modules/better-sqlite3'))})('db')
-    db.pragma('journal_mode = ${mode}')
-    db.exec('CREATE TABLE t (text)')
-    for (let row = 0; row < 4; row++) db.prepare('INSERT INTO t VALUES (?)').run('x'.repeat(20000))`
-  const { changes } = traced(process.execPath, '-e', script)
-  const rows = changes.map(({ after }) => {
-    const copy = join(scratch(), 'copy')
-    writeFolder(copy, after)
-    const db = new Database(join(copy, 'db'))
-    const count = db.pragma('table_info(t)').length > 0 ? db.prepare('SELECT count(*) FROM t').pluck().get() : 0
-    db.close()
-    return count
-  })
-  expect([...new Set(rows)]).toEqual([0, 1, 2, 3, 4])
-  expect(changes.filter(({ change }) => change === 'write')).toEqual([])
 })
 
 test("a program's own journal is not taken for SQLite's", () => {

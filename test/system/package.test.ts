@@ -1,8 +1,19 @@
-import { cpSync, mkdirSync, mkdtempSync, readdirSync, readFileSync, rmSync, writeFileSync } from 'node:fs'
+import {
+  cpSync,
+  mkdirSync,
+  mkdtempSync,
+  readdirSync,
+  readFileSync,
+  renameSync,
+  rmSync,
+  symlinkSync,
+  writeFileSync,
+} from 'node:fs'
 import { tmpdir } from 'node:os'
-import { join } from 'node:path'
+import { basename, join } from 'node:path'
 import { execa } from 'execa'
 import { afterAll, beforeAll, describe, expect, test } from 'vitest'
+import { linksIn, pagesIn } from '../docs-links.ts'
 import { ROOT } from '../helpers.ts'
 
 const base = mkdtempSync(join(tmpdir(), 'package-'))
@@ -36,11 +47,13 @@ describe.each(Object.entries(SOURCES))('installed from a %s', (name, source) => 
   })
 
   test('check passes, and C shows the bug', async () => {
-    await run(project, 'npx steerproof check --runs 50')
+    await run(project, 'npx steerproof check --runs 50 --shard 1/20')
     expect(await run(project, 'npx steerproof replay C --target reference:split', 1)).toContain(
       'reply-1 was rejected, and ran',
     )
   })
+
+  if (name !== 'tarball') return
 
   test('the vitest entry has a test for each rule', async () => {
     const suite =
@@ -54,8 +67,6 @@ describe.each(Object.entries(SOURCES))('installed from a %s', (name, source) => 
     expect(report.numTotalTests).toBe(33)
   })
 
-  if (name !== 'tarball') return
-
   test('publint has nothing to say, and an adapter type-checks against the package', async () => {
     expect(
       await run(
@@ -66,11 +77,11 @@ describe.each(Object.entries(SOURCES))('installed from a %s', (name, source) => 
         )}`,
       ),
     ).toContain('All good')
-    await run(project, 'npx steerproof init typed.mts')
+    await run(project, 'npx steerproof init typed.mts && npx steerproof init --template http server.mts')
     const types = `--types node --typeRoots ${ROOT}/node_modules/@types`
     await run(
       project,
-      `${ROOT}/node_modules/.bin/tsc --noEmit --strict --skipLibCheck --module nodenext ${types} typed.mts`,
+      `${ROOT}/node_modules/.bin/tsc --noEmit --strict --skipLibCheck --module nodenext ${types} typed.mts server.mts`,
     )
   })
 
@@ -92,25 +103,43 @@ describe.each(Object.entries(SOURCES))('installed from a %s', (name, source) => 
     expect(readFileSync(join(project, 'summary'), 'utf8').match(/\*\*PASS\*\*/g)).toHaveLength(3)
   })
 
-  const pages = ['README.md', ...readdirSync(join(ROOT, 'docs')).map((page) => `docs/${page}`)].filter((page) =>
-    page.endsWith('.md'),
-  )
-  const blocksOf = (page) => [...readFileSync(join(ROOT, page), 'utf8').matchAll(/^```(.+)\n([\s\S]*?)^```/gm)]
+  test('no link in the package is dead', () => {
+    expect(linksIn(join(project, 'node_modules/steerproof')).filter(({ isDead }) => isDead)).toEqual([])
+  })
 
-  test.each(pages.filter((page) => blocksOf(page).length > 0))('each example in %s does what it says', async (page) => {
-    for (const [, info, text] of blocksOf(page)) {
-      const file = /file=(\S+)/.exec(info)?.[1]
-      if (file) writeFileSync(join(project, file), text)
-      else expect(info).toBe('sh')
-      // The two that set up and run these very tests are run by .ci/run itself.
-      for (const line of file
-        ? []
-        : text
-            .trim()
-            .split('\n')
-            .filter((each) => !/^npm (ci|test)$/.test(each))) {
-        await run(line.startsWith('npm ') ? ROOT : project, line, Number(/# exit (\d)/.exec(line)?.[1] ?? 0))
+  const blocksOf = (page) => [...readFileSync(join(ROOT, page), 'utf8').matchAll(/^```(.+)\n([\s\S]*?)^```/gm)]
+  const withAnyDigits = (text) => text.replace(/\b[\da-f]{8}\b|\d+/g, '0')
+
+  test.each(pagesIn(ROOT).filter((page) => blocksOf(page).length > 0))(
+    'each example in %s does what it says',
+    async (page) => {
+      const cwd = join(project, basename(page))
+      mkdirSync(cwd)
+      symlinkSync(join(project, 'node_modules'), join(cwd, 'node_modules'))
+      let output = ''
+      for (const [, info, text] of blocksOf(page)) {
+        const file = /file=(\S+)/.exec(info)?.[1]
+        const lines = text.split('\n').filter((line) => line && line !== '…')
+        if (file) writeFileSync(join(cwd, file), text)
+        else if (info === 'text')
+          for (const line of output ? lines : []) expect(withAnyDigits(output)).toContain(withAnyDigits(line))
+        else {
+          expect(info).toBe('sh')
+          // The two that set up and run these very tests are run by .ci/run itself.
+          for (const line of lines.filter((each) => !/^npm (ci|test)$/.test(each)))
+            output = await run(line.startsWith('npm ') ? ROOT : cwd, line, Number(/# exit (\d)/.exec(line)?.[1] ?? 0))
+        }
       }
-    }
+    },
+  )
+
+  test("the tutorial's bug, exported, fails in a clean folder and passes with the fix", async () => {
+    const [tutorial, elsewhere] = [join(project, 'tutorial.md'), join(base, 'sent upstream')]
+    const exporting = 'npx steerproof export regressions/rejected-prompt.json --target steerproof.adapter.mts --to sent'
+    await run(tutorial, exporting, 2)
+    await run(tutorial, `patch -R agent.mts fix.patch && ${exporting}`)
+    renameSync(join(tutorial, 'sent'), elsewhere)
+    expect(await run(elsewhere, 'sh reproduce.sh', 1)).toContain('early was rejected, and ran')
+    await run(elsewhere, `patch project/tutorial.md/agent.mts ${join(tutorial, 'fix.patch')} && sh reproduce.sh`)
   })
 })

@@ -2,10 +2,11 @@ import { once } from 'node:events'
 import { existsSync, openSync, readdirSync, readFileSync, writeFileSync } from 'node:fs'
 import { createServer } from 'node:net'
 import { join } from 'node:path'
+import { execaSync } from 'execa'
 import fc from 'fast-check'
 import { describe, expect, onTestFinished, test } from 'vitest'
-import { maskFor } from '../engine/targets/secrets.ts'
-import { AGENT, adapterWith, cli, cliJson, PYTHON, scratch, send } from './helpers.ts'
+import { maskBytesFor, maskFor } from '../../engine/targets/secrets.ts'
+import { AGENT, adapterWith, cli, cliJson, PYTHON, scratch, send } from '../helpers.ts'
 
 const ONE = ['--shard', '1/1000']
 
@@ -116,6 +117,15 @@ describe('the value of a passed variable', () => {
     )
   })
 
+  test("is masked in each of Python's encodings", () => {
+    const TOKEN = 'sk-Zq81/xKp+77 Wv=éTail\\M4"n0'
+    const script = `import html, json, sys, urllib.parse as url
+for write in (url.quote, url.quote_plus, json.dumps, lambda v: json.dumps(json.dumps(v)), str.encode, html.escape): print(write(sys.argv[1]))`
+    const { stdout } = execaSync(PYTHON, ['-c', script, TOKEN])
+    for (const masked of [maskFor({ TOKEN })(stdout), maskBytesFor({ TOKEN })(Buffer.from(stdout)).toString()])
+      expect(masked).not.toMatch(/Zq81|xKp|Tail/)
+  })
+
   test.each(['', 'u:', 'user:', 'my:'])('is masked in base64 after "%s"', (before) => {
     expect(maskFor({ KEY })(btoa(`${before}${KEY}`))).toMatch(/^.{0,8}\$KEY.{0,4}$/)
   })
@@ -166,7 +176,7 @@ describe('output that cannot be written', () => {
   test('a counterexample that cannot be saved is still told', async () => {
     const cwd = adapterWith('start(context) {', "start(context) { fs.writeFileSync(process.env.OUT, '')\n")
     writeFileSync(join(cwd, 'a.mts'), `import fs from 'node:fs'\n${readFileSync(join(cwd, 'a.mts'), 'utf8')}`)
-    const flags = ['--out', 'out', '--env', 'OUT', '--rule', 'accepted-is-not-lost', '--shard', '8/1000']
+    const flags = ['--out', 'out', '--env', 'OUT', '--rule', 'accepted-is-not-lost', '--shard', '5/1000']
     const { stdout } = await cli(['check', ...flags], { cwd, env: { OUT: join(cwd, 'out') } })
     expect(stdout).toMatch(/was accepted, and neither[\s\S]*cannot write[\s\S]*FAIL/)
   })

@@ -1,10 +1,12 @@
 import { describe, expect, test } from 'vitest'
-import { bundledTargets } from '../adapters/index.ts'
-import { find } from '../bench/finds.ts'
-import { check } from '../engine/commands/check.ts'
-import { RULES } from '../properties/index.ts'
-import { conformance } from '../vitest.ts'
-import { scratch, statuses, target } from './helpers.ts'
+import { bundledTargets } from '../../adapters/index.ts'
+import { find } from '../../bench/finds.ts'
+import { check } from '../../engine/commands/check.ts'
+import { replay } from '../../engine/commands/replay.ts'
+import { RULES } from '../../properties/index.ts'
+import { NAMED } from '../../scenarios/named.ts'
+import { conformance } from '../../vitest.ts'
+import { scratch, statuses, target } from '../helpers.ts'
 
 const broken = (await bundledTargets()).filter(({ breaks }) => breaks)
 
@@ -19,9 +21,9 @@ test.each(broken.map(({ id, breaks }) => [id, breaks]))('the default search find
 })
 
 test('each rule has a runtime that breaks it', async () => {
-  const split = statuses(await check(await target('reference:split'), { runs: 0, out: scratch() }))
-  const uncaught = RULES.filter(({ id }) => split[id] !== 'broken' && !broken.some(({ breaks }) => breaks === id))
-  expect(uncaught.map(({ id }) => id)).toEqual([])
+  const rules = RULES.map(({ id }) => id).filter((id) => !broken.some(({ breaks }) => breaks === id))
+  const split = await replay(await target('reference:split'), NAMED[2].scenario, { rules })
+  expect(statuses(split)).toEqual({ 'no-undecided-rejection': 'broken', 'crash-keeps-rejection': 'broken' })
 })
 
 describe('correct runtimes that differ on purpose', () => {

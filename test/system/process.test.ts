@@ -2,12 +2,12 @@ import { readdirSync, readFileSync } from 'node:fs'
 import { join } from 'node:path'
 import fc from 'fast-check'
 import { describe, expect, test, vi } from 'vitest'
-import { check } from '../engine/commands/check.ts'
-import { Executor } from '../engine/simulation/executor.ts'
-import { parseLine } from '../engine/targets/child.ts'
-import { packagesFrom } from '../engine/targets/packages.ts'
-import { NAMED } from '../scenarios/named.ts'
-import { AGENT, adapterWith, cli, cliJson, play, scratch, statuses, target } from './helpers.ts'
+import { check } from '../../engine/commands/check.ts'
+import { Executor } from '../../engine/simulation/executor.ts'
+import { parseLine } from '../../engine/targets/child.ts'
+import { packagesFrom } from '../../engine/targets/packages.ts'
+import { NAMED } from '../../scenarios/named.ts'
+import { AGENT, adapterWith, cli, cliJson, play, scratch, statuses, target } from '../helpers.ts'
 
 describe('the reference as a process', () => {
   test.each(['reference:sqlite', 'reference:jsonl'])('%s has the history that it has in memory', async (id) => {
@@ -64,6 +64,7 @@ test.each([
   ['join(context.dataDir, `', 'join(context.dataDir, String(process.pid) + `', 'restart'],
   ['this.context.tool({ id, name: call.name, args: call.arguments })', "Promise.resolve('ok')", 'tool'],
   ['kind, text, fields }) {', 'kind, text }, fields) {', 'fields'],
+  ['join(context.dataDir, `', "join(context.dataDir, '../..', `", 'data'],
   ['ids: false', 'ids: true', 'resend'],
   ['interrupts: false', 'interrupts: true', 'interrupts'],
   ["'steer'],", "'steer', 'cancel'],", 'cancel'],

@@ -5,17 +5,17 @@ import { join } from 'node:path'
 import { text } from 'node:stream/consumers'
 import { execaSync } from 'execa'
 import { describe, expect, onTestFinished, test } from 'vitest'
-import { loadTarget } from '../adapters/load.ts'
-import { check } from '../engine/commands/check.ts'
-import { merge } from '../engine/commands/merge.ts'
-import { replay } from '../engine/commands/replay.ts'
-import { count, emptyStats } from '../engine/results/stats.ts'
-import { Reuse } from '../engine/search/reuse.ts'
-import { sweep } from '../engine/search/sweep.ts'
-import { Executor } from '../engine/simulation/executor.ts'
-import { isHeldAt } from '../model/faults.ts'
-import { RULES } from '../properties/index.ts'
-import { cliJson, only, PLANTED, PYTHON, planted, ROOT, scratch, send, statuses } from './helpers.ts'
+import { loadTarget } from '../../adapters/load.ts'
+import { check } from '../../engine/commands/check.ts'
+import { merge } from '../../engine/commands/merge.ts'
+import { replay } from '../../engine/commands/replay.ts'
+import { count, emptyStats } from '../../engine/results/stats.ts'
+import { Reuse } from '../../engine/search/reuse.ts'
+import { sweep } from '../../engine/search/sweep.ts'
+import { Executor } from '../../engine/simulation/executor.ts'
+import { isHeldAt } from '../../model/faults.ts'
+import { RULES } from '../../properties/index.ts'
+import { cliJson, only, PLANTED, PYTHON, planted, ROOT, scratch, send, statuses } from '../helpers.ts'
 
 const storyOf = ({ counterexample }) => counterexample.story.map(({ text }) => text).join('\n')
 /** The shard that has the suite's first scenario alone. */
@@ -50,13 +50,8 @@ describe('a default check of a small runtime with a plain adapter', () => {
       'rejected-never-runs',
       /main\.inbox\.new, which holds early[\s\S]*rejected[\s\S]*CRASH/,
     ],
-    [
-      'rewrite-in-place',
-      'to-theirs',
-      'accepted-is-not-lost',
-      /truncation of data\/main\.\w+\n.*(CRASH|DISK FULL|TORN)/,
-    ],
-    ['move-removes-first', 'only', 'accepted-is-not-lost', /rename to data\/\w+\.inbox\n[\s\S]*CRASH/],
+    ['rewrite-in-place', 'plain', 'accepted-is-not-lost', /truncation of data\/main\.\w+\n.*(CRASH|DISK FULL|TORN)/],
+    ['move-removes-first', 'plain', 'accepted-is-not-lost', /rename to data\/\w+\.inbox\n[\s\S]*CRASH/],
     ['move-adds-first', 'only', 'delivered-once', /rename to data\/main\.json\n[\s\S]*CRASH/],
     [
       'swallowed-error',
@@ -91,7 +86,7 @@ test('images and a run for each point give the same findings, point by point', a
     const found = {}
     const setup = await new Executor(target).on(storage).prepare(scenario)
     await sweep(setup, { faults: [], crashes: 1, workers: 2, ...options }, (execution) => {
-      found[JSON.stringify(execution.landed)] = count(emptyStats(), RULES, execution).map(([rule]) => rule)
+      found[JSON.stringify(execution.landed)] = count(emptyStats(), RULES, execution).map(([rule]) => rule.id)
     })
     return found
   }

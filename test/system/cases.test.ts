@@ -1,19 +1,19 @@
 import { writeFileSync } from 'node:fs'
 import { join } from 'node:path'
 import { describe, expect, test } from 'vitest'
-import { referenceTarget } from '../adapters/reference.ts'
-import { check } from '../engine/commands/check.ts'
-import { judge } from '../engine/commands/judge.ts'
-import { replay } from '../engine/commands/replay.ts'
-import { loadHistory } from '../engine/formats/history-files.ts'
-import { prove } from '../engine/prove/prove.ts'
-import { against, baselineOf } from '../engine/results/baseline.ts'
-import { count, emptyStats } from '../engine/results/stats.ts'
-import { isMisnamed } from '../engine/search/confirm.ts'
-import { Executor } from '../engine/simulation/executor.ts'
-import { rejectedNeverRuns } from '../properties/rejected-never-runs.ts'
-import { NAMED } from '../scenarios/named.ts'
-import { adapterWith, cli, cliJson, only, planted, scratch, send, statuses, target } from './helpers.ts'
+import { referenceTarget } from '../../adapters/reference.ts'
+import { check } from '../../engine/commands/check.ts'
+import { judge } from '../../engine/commands/judge.ts'
+import { replay } from '../../engine/commands/replay.ts'
+import { loadHistory } from '../../engine/formats/history-files.ts'
+import { prove } from '../../engine/prove/prove.ts'
+import { against, baselineOf } from '../../engine/results/baseline.ts'
+import { count, emptyStats } from '../../engine/results/stats.ts'
+import { isMisnamed } from '../../engine/search/confirm.ts'
+import { Executor } from '../../engine/simulation/executor.ts'
+import { rejectedNeverRuns } from '../../properties/rejected-never-runs.ts'
+import { NAMED } from '../../scenarios/named.ts'
+import { adapterWith, cli, cliJson, only, planted, scratch, send, statuses, target } from '../helpers.ts'
 
 const broken = ({ rules }) => rules.filter(({ status }) => status === 'broken').map(({ id }) => id)
 const widening = {
@@ -24,6 +24,7 @@ const widening = {
 describe('the whole request is judged', () => {
   test.each([
     ['raises-level', ['steer-is-content']],
+    ['note-on-both', ['steer-is-content']],
     ['widens-parameters', ['steer-is-content']],
     ['adds-search', ['steer-is-content']],
     ['steers-description', ['steer-is-content', 'steer-is-user-message']],
@@ -171,6 +172,13 @@ describe('with no target named', () => {
       cwd: adapterWith('', '', name),
     })
     expect(result.target).toBe(name)
+  })
+
+  test('replay takes the adapter for a file of the user, and the reference for a named scenario', async () => {
+    const cwd = adapterWith('', '')
+    writeFileSync(join(cwd, 's.json'), JSON.stringify({ version: 1, steps: [send('a', 'prompt')] }))
+    const targetOf = async (what) => (await cliJson(['replay', what], { cwd })).result.target
+    expect([await targetOf('s.json'), await targetOf('A')]).toEqual(['a.mts', 'reference'])
   })
 
   test('it does not guess between two adapters', async () => {
