@@ -331,7 +331,7 @@ export class World implements Surroundings {
       silent !== undefined &&
       this.setup.scenario.calm === false &&
       this.faults.landed.length === 0 &&
-      this.progress.hosts === 1
+      !this.hasRivals
     ) {
       throw new TargetError(
         `target "${this.setup.target.id}" never answered the call that sent ${silent}, although no fault was injected.`,
