@@ -47,8 +47,22 @@ const FAMILIES: [prefix: string, load: () => Promise<Bundled[]>][] = [
       inProcess('reference:jsonl', 'The reference as a process on a file of JSON lines.', 'reference-process', [
         'jsonl',
       ]),
+      inProcess('reference:postgres', 'The reference as a process on Postgres.', 'reference-process', ['postgres']),
+      inProcess('reference:postgres:split', 'The split strategy as a process on Postgres.', 'reference-process', [
+        'postgresSplit',
+      ]),
+      {
+        ...inProcess(
+          'reference:sqlite:normal',
+          'On SQLite at synchronous=NORMAL, so a commit is not synced.',
+          'reference-process',
+          ['sqliteNormal'],
+        ),
+        breaks: 'survives-power-loss',
+      },
       inProcess('pi', 'The pi coding agent, through its SDK.', 'pi'),
       inProcess('langgraph', 'A LangGraph agent with the SQLite checkpointer.', 'langgraph'),
+      inProcess('langgraph:postgres', 'A LangGraph agent with the Postgres checkpointer.', 'langgraph', ['onPostgres']),
       inProcess('codex', "Codex's app-server.", 'codex'),
       inProcess('opencode', "opencode's server, through the v2 API.", 'opencode'),
       inProcess('opencode:v1', "opencode's server, through the v1 API.", 'opencode-v1'),

@@ -1,18 +1,13 @@
 import { join } from 'node:path'
-import { accepted, defineAdapter, TOOL_PARAMETERS } from '../engine/targets/adapter.ts'
+import { type Adapter, accepted, type Context, TOOL_PARAMETERS } from '../engine/targets/adapter.ts'
 import type { Untyped } from './untyped.ts'
 
-const PACKAGES = [
-  '@langchain/langgraph',
-  '@langchain/langgraph-checkpoint-sqlite',
-  '@langchain/openai',
-  '@langchain/core',
-]
+const PACKAGES = ['@langchain/langgraph', '@langchain/openai', '@langchain/core']
 
-export default defineAdapter({
+const langGraph = (saver: string, from: string, connect: (saver: Untyped, context: Context) => Untyped): Adapter => ({
   name: 'LangGraph',
-  version: { of: PACKAGES },
-  configuration: 'createReactAgent, SqliteSaver, durability "sync"; recovery streams null; one run at a time',
+  version: { of: [...PACKAGES, from] },
+  configuration: `createReactAgent, ${saver}, durability "sync"; recovery streams null; one run at a time`,
   env: { LANGSMITH_TRACING: 'false', LANGCHAIN_TRACING_V2: 'false' },
   traits: {
     kinds: ['prompt'],
@@ -26,15 +21,11 @@ export default defineAdapter({
   },
   claims: [{ rule: 'stored-stays-stored', source: 'PregelOptions.durability, "sync"' }],
 
-  async start({ packages, dataDir, modelUrl, tool, write, ended }) {
-    const modules = [
-      '@langchain/langgraph/prebuilt',
-      '@langchain/langgraph-checkpoint-sqlite',
-      '@langchain/openai',
-      '@langchain/core/tools',
-    ]
-    const [prebuilt, sqlite, openai, core] = await Promise.all(modules.map((name) => packages.load<Untyped>(name)))
-    const checkpointer = sqlite.SqliteSaver.fromConnString(join(dataDir, 'checkpoints.sqlite'))
+  async start(context) {
+    const { packages, modelUrl, tool, write, ended } = context
+    const modules = ['@langchain/langgraph/prebuilt', from, '@langchain/openai', '@langchain/core/tools']
+    const [prebuilt, store, openai, core] = await Promise.all(modules.map((name) => packages.load<Untyped>(name)))
+    const checkpointer = await connect(store[saver], context)
     for (const type of ['put', 'putWrites']) {
       const save = checkpointer[type].bind(checkpointer)
       checkpointer[type] = (config: Untyped, ...rest: unknown[]) =>
@@ -90,3 +81,16 @@ export default defineAdapter({
     }
   },
 })
+
+export default langGraph('SqliteSaver', '@langchain/langgraph-checkpoint-sqlite', (Saver, { dataDir }) =>
+  Saver.fromConnString(join(dataDir, 'checkpoints.sqlite')),
+)
+
+export const onPostgres: Adapter = {
+  ...langGraph('PostgresSaver', '@langchain/langgraph-checkpoint-postgres', async (Saver, { postgresUrl }) => {
+    const saver = Saver.fromConnString(postgresUrl)
+    await saver.setup()
+    return saver
+  }),
+  postgres: true,
+}

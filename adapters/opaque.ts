@@ -40,7 +40,7 @@ function opaque(variant: Partial<Variant>): Adapter {
   const design = { ...reference, ...variant }
   const all = { ...REFERENCE_TRAITS, ...variant.traits }
   const traits = { ...all, shows: all.shows.filter((evidence) => evidence !== 'store' && evidence !== 'output') }
-  const { claimed } = resolveClaims((variant.claims ?? ['all']).map((rule) => ({ rule })))
+  const { claimed } = resolveClaims((variant.claims ?? ['all', 'power-loss']).map((rule) => ({ rule })))
   return {
     name: 'steerproof reference, opaque',
     traits,

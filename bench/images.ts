@@ -87,14 +87,24 @@ const DRAWN = 200
 /** The scenarios of a server's suite that are timed. Each image costs a start, so a few tell as much as all. */
 const SERVER_SCENARIOS = range(1, 4)
 
-export async function imagesVsKillsOn(id: string, isLibrary: boolean): Promise<Measured> {
+async function prepared(id: string): Promise<{ executor: Executor; workload: Workload }> {
   const executor = new Executor(await loadTarget(id))
-  const workload = new Workload(executor.target, 20_271)
   await Promise.all([true, false].map((isNarrow) => executor.controls.of(isNarrow)))
+  return { executor, workload: new Workload(executor.target, 20_271) }
+}
+
+export async function imagesVsKillsOn(id: string, isLibrary: boolean): Promise<Measured> {
+  const { executor, workload } = await prepared(id)
   if (!isLibrary) return compare(executor, workload, SERVER_SCENARIOS)
   const { length } = workload.suite
   const suiteAlone = await compare(executor, workload, range(0, length))
   return { ...(await compare(executor, workload, range(0, length + DRAWN))), suiteAlone }
+}
+
+/** The suite on the reference. Each real kill has a new database. */
+export async function postgresVsKills(): Promise<Measured> {
+  const { executor, workload } = await prepared('reference:postgres')
+  return compare(executor, workload, range(0, workload.suite.length))
 }
 
 /** Crash points judged a second, against a real kill for each. The ratio is that of the slower library. */

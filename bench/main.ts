@@ -3,7 +3,7 @@ import { program } from 'commander'
 import { scratchFolder } from '../engine/targets/scratch.ts'
 import { finds } from './finds.ts'
 import { htmlGrowth, judgeGrowth, recoveryGrowth } from './growth.ts'
-import { imagesVsKills } from './images.ts'
+import { imagesVsKills, postgresVsKills } from './images.ts'
 import { librariesVsCli, replayVsNode } from './interfaces.ts'
 import { memoryGrowth, oneMinute } from './long-checks.ts'
 import type { Measured } from './measure.ts'
@@ -18,6 +18,7 @@ const RATIOS: Record<string, (cwd: string) => Promise<Measured>> = {
   oneMinute,
   replayVsNode,
   execVsBare,
+  postgresVsKills,
   judgeGrowth,
   htmlGrowth,
   recoveryGrowth,
@@ -30,7 +31,7 @@ const ON_REQUEST: typeof RATIOS = { imagesVsKills, librariesVsCli, memoryGrowth,
 delete process.env.NODE_EXTRA_CA_CERTS
 
 program
-  .description('Measures the built package against its baselines. It needs spin, a C compiler and python3.')
+  .description('Measures the built package against its baselines. It needs spin, a C compiler, python3 and Postgres.')
   .argument(
     '[names...]',
     `only these: ${Object.keys({ ...RATIOS, ...ON_REQUEST }).join(', ')}; or "finds", for the time to find each broken runtime`,

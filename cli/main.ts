@@ -36,7 +36,10 @@ const reporting = (name: string, description: string): Command =>
 
 const judging = (name: string, description: string): Command =>
   reporting(name, description)
-    .option('--profile <name>', 'claim this profile: core, durable, exactly-once, conversation, work-item or all')
+    .option(
+      '--profile <name>',
+      'claim this profile: core, durable, exactly-once, conversation, work-item, power-loss or all',
+    )
     .option('--rule <id or file>', 'judge and claim only this rule, or those in this file (may be repeated)', repeated)
 
 const baselined = (command: Command): Command =>

@@ -1,7 +1,8 @@
 import type { Chart } from './chart.ts'
 import type { InputChart } from './charts/input.ts'
 import type { SessionChart } from './charts/session.ts'
-import type { FileChange } from './history.ts'
+import type { DatabaseFault, PowerLoss } from './faults.ts'
+import type { FileChange, Unsynced } from './history.ts'
 import type { PermissionsKit } from './permissions-kit.ts'
 import type { Answers, Ask, Command, Tell } from './protocol.ts'
 import type { RunnerKit } from './runner-kit.ts'
@@ -15,8 +16,9 @@ export interface Port {
   ask<A extends Ask>(ask: A, then: (answer: Answers[A['type']]) => void, isBlocking?: boolean): void
   /** For a host that the charts drive: the transitions that it has just taken, and whose chart they are in. */
   took(transitions: readonly string[], inputId?: string): void
-  /** For a host that is traced: it has changed a file. */
+  /** For a host that is traced: it has changed a file, or committed to a service. */
   changed?(change: TracedChange): void
+  synced?(file: string): void
   /** For a host that reaches the model over HTTP. */
   readonly stored?: ProviderStore
 }
@@ -27,12 +29,14 @@ export interface ProviderStore {
   set(key: string, value: unknown): void
 }
 
+/** What makes one write fail: a limit on the size of files, or a fault for the `nth` request with this text in its move. */
+export type Obstacle = { fullAt: number } | { request: string; nth: number; file: string }
+
 export interface TracedChange {
   change: FileChange
   /** The shown write that it is a part of. */
   write: number | undefined
-  /** The limit on the size of files under which this write fails, if it is a write. */
-  fullAt: number | undefined
+  obstacle: Obstacle | undefined
   /** The data with half of this write, if it can be torn. */
   torn: (() => Snapshot) | undefined
   /** Until this is called, the site is captured as it was before the change. */
@@ -73,6 +77,12 @@ export interface Snapshot {
   bytes?: number
 }
 
+export interface PowerImage {
+  /** The very same snapshot for the same data. */
+  snapshot: Snapshot
+  unsynced(): Unsynced[]
+}
+
 /** What outlives a host: a folder, or a disk in memory. */
 export interface Site {
   start(port: Port): Host
@@ -84,8 +94,10 @@ export interface Site {
   rollBack?(to: Snapshot): void
   /** The hosts are quiet, and the engine is about to move. */
   beginMove?(): void
-  /** For that move, no file can grow past this byte. */
-  fillDisk?(bytes: number): void
+  /** It holds for that move. */
+  obstruct?(obstacle: Obstacle, fault: 'fail' | DatabaseFault): void
+  /** What such a loss would leave now. It is left out where syncs cannot be seen. */
+  afterPowerLoss?: ((loss: PowerLoss) => PowerImage) | undefined
   /** One of its hosts ran in a process that had an earlier life. */
   readonly isReused?: boolean
   /** What its hosts did that the trace does not account for. */

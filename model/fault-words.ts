@@ -1,4 +1,4 @@
-import type { Fault } from './faults.ts'
+import { type Fault, isDatabaseFault } from './faults.ts'
 import type { FileChange } from './history.ts'
 import { listed } from './wording.ts'
 
@@ -14,7 +14,14 @@ const CHANGES: Record<FileChange['change'], string> = {
 export const changeInWords = ({ change, file, inputs = [] }: FileChange): string =>
   `${CHANGES[change]} ${file}${inputs.length > 0 ? `, which holds ${listed(inputs)}` : ''}`
 
-export function faultInWords({ fault, at, input, record, file }: Fault, write?: FileChange): string {
+function beforeWrite({ fault, file }: Fault, write: FileChange | undefined): string {
+  if (isDatabaseFault(fault)) return `at a commit to ${file}`
+  const word = fault === 'fail' ? 'with no room for' : fault === 'tear' ? 'in' : 'before'
+  return `${word} a ${write ? changeInWords(write) : `write to ${file}`}`
+}
+
+export function faultInWords(named: Fault, write?: FileChange): string {
+  const { fault, at, input, record, file } = named
   if (at === 'platform' && fault === 'crash') return `CRASH before the run's next call to the platform: ${record}`
   const append = `the append of ${record ?? 'a record'}${input ? ` for ${input}` : ''}`
   const of = input ? ` for ${input}` : ''
@@ -22,8 +29,9 @@ export function faultInWords({ fault, at, input, record, file }: Fault, write?: 
     'before-call': `before ${input ? `${input} is sent` : 'the next step'}`,
     'before-commit': `before ${append} is committed`,
     'after-commit': `after ${append} is committed, before the host knows`,
-    'before-write': `${fault === 'crash' ? 'before' : fault === 'fail' ? 'with no room for' : 'in'} a ${write ? changeInWords(write) : `write to ${file}`}`,
+    'before-write': beforeWrite(named, write),
     'after-write': `right after a change to ${file}`,
+    'after-sync': `right after a sync of ${file}`,
     receipt: `right after the receipt${of}`,
     'model-request': `while the model has the request${of}`,
     'model-reply': `right after the model's reply${of}`,
@@ -44,6 +52,12 @@ export function faultInWords({ fault, at, input, record, file }: Fault, write?: 
     overflow: 'CONTEXT OVERFLOW',
     hold: 'HELD',
     pause: 'HOST PAUSED',
+    'power-loss': 'POWER LOSS',
+    'power-loss-renamed': 'POWER LOSS, which keeps new names without their data,',
+    'power-loss-torn': 'POWER LOSS, which keeps half of what was not synced,',
+    'lost-answer': 'ANSWER LOST',
+    disconnect: 'CONNECTION DROPPED',
+    'serialization-failure': 'SERIALIZATION FAILURE',
   }
   return `${what[fault]} ${place}`
 }

@@ -7,6 +7,7 @@ export const PointKind = z.enum([
   'after-commit',
   'before-write',
   'after-write',
+  'after-sync',
   'receipt',
   'model-request',
   'model-reply',
@@ -17,7 +18,8 @@ export const PointKind = z.enum([
 export type PointKind = z.infer<typeof PointKind>
 
 /** A change that the trace shows. The engine learns of it afterwards, so a crash there is a roll-back. */
-export const isAtWrite = (kind: PointKind | undefined): boolean => kind === 'before-write' || kind === 'after-write'
+export const isAtWrite = (kind: PointKind | undefined): boolean =>
+  kind === 'before-write' || kind === 'after-write' || kind === 'after-sync'
 
 /** Whether the target waits for the engine at this kind of point, so that a SIGKILL falls exactly there. */
 export const isHeldAt = (kind: PointKind | undefined): boolean =>
@@ -34,6 +36,18 @@ export const MODEL_FAULTS = {
 
 export const isModelFault = (fault: string): fault is keyof typeof MODEL_FAULTS => fault in MODEL_FAULTS
 
+/** All that was not synced is lost; or the names are kept and the data is lost; or the names and half of the data are kept. */
+export const POWER_LOSSES = ['power-loss', 'power-loss-renamed', 'power-loss-torn'] as const
+export type PowerLoss = (typeof POWER_LOSSES)[number]
+
+export const isPowerLoss = (fault: string): fault is PowerLoss => fault.startsWith('power-loss')
+
+/** The ways in which a commit to Postgres fails. With `lost-answer`, it has succeeded. */
+export const DATABASE_FAULTS = ['lost-answer', 'disconnect', 'serialization-failure'] as const
+export type DatabaseFault = (typeof DATABASE_FAULTS)[number]
+
+export const isDatabaseFault = (fault: string): fault is DatabaseFault => DATABASE_FAULTS.some((each) => each === fault)
+
 export const FaultKind = z.enum([
   'crash',
   'tear',
@@ -41,6 +55,8 @@ export const FaultKind = z.enum([
   'fail-once',
   'hold',
   'pause',
+  ...POWER_LOSSES,
+  ...DATABASE_FAULTS,
   ...(Object.keys(MODEL_FAULTS) as (keyof typeof MODEL_FAULTS)[]),
 ])
 export type FaultKind = z.infer<typeof FaultKind>

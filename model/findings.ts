@@ -1,9 +1,17 @@
 import * as z from 'zod'
-import { type Fault, isModelFault } from './faults.ts'
+import { type Fault, isModelFault, isPowerLoss } from './faults.ts'
 import type { HistoryEvent } from './history.ts'
 import { InputKind } from './vocabulary.ts'
 
-export const FaultClass = z.enum(['crash', 'failed-write', 'torn-write', 'model-error', 'tool-error', 'takeover'])
+export const FaultClass = z.enum([
+  'crash',
+  'failed-write',
+  'torn-write',
+  'model-error',
+  'tool-error',
+  'takeover',
+  'power-loss',
+])
 export type FaultClass = z.infer<typeof FaultClass>
 
 /** What tells one finding of a rule from another. It holds no id and no wording, so a baseline can store it. */
@@ -17,6 +25,7 @@ export type FindingKey = z.infer<typeof FindingKey>
 export function classOf({ fault, at }: Fault): FaultClass | undefined {
   if (fault === 'hold') return undefined
   if (fault === 'crash') return fault
+  if (isPowerLoss(fault)) return 'power-loss'
   if (fault === 'pause') return 'takeover'
   if (fault === 'tear') return 'torn-write'
   if (isModelFault(fault) || at === 'model-request') return 'model-error'
@@ -33,6 +42,7 @@ export function faultsUpTo(events: readonly HistoryEvent[], last: number): Fault
     else if (event.type === 'rest') isCalm = true
     else if (event.type === 'crash' && event.cause !== 'error' && !isCalm) classes.add('crash')
   }
+  if (classes.has('power-loss')) classes.delete('crash')
   return FaultClass.options.filter((each) => classes.has(each))
 }
 

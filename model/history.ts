@@ -23,12 +23,26 @@ const append = Name
 const agent = z.string().optional().describe('For a sub-agent: the call that started it.')
 
 export const FileChange = z.object({
-  file: z.string().describe("Under the target's scratch folder, with `*` for what differs between runs."),
-  change: z.enum(['create', 'write', 'commit', 'truncate', 'rename', 'remove']).describe('A `commit` is by SQLite.'),
+  file: z
+    .string()
+    .describe(
+      "Under the target's scratch folder, with `*` for what differs between runs; or `postgres:` and tables; or a service.",
+    ),
+  change: z
+    .enum(['create', 'write', 'commit', 'truncate', 'rename', 'remove'])
+    .describe('A `commit` is by SQLite, Postgres or a service.'),
   inputs: z.array(z.string()).optional().describe('The inputs whose tokens are in the bytes.'),
-  failed: z.boolean().optional().describe('The disk was full.'),
+  failed: z.boolean().optional().describe('The disk was full, or the commit was refused.'),
+  unanswered: z.boolean().optional().describe('It is committed, and its answer was lost.'),
 })
 export type FileChange = z.infer<typeof FileChange>
+
+export const Unsynced = z.object({
+  file: FileChange.shape.file,
+  lacks: z.enum(['file-sync', 'folder-sync', 'synchronous-commit', 'logged-table']),
+  inputs: z.array(z.string()).describe('The inputs that it would have held.'),
+})
+export type Unsynced = z.infer<typeof Unsynced>
 
 export const HistoryEvent = z.discriminatedUnion('type', [
   message('open', 'A host opens a session. From here on it is the owner.', { host, session, grant: Grant.optional() }),
@@ -40,7 +54,7 @@ export const HistoryEvent = z.discriminatedUnion('type', [
   message('commit', 'The append is durable.', { append }),
   message('ack', 'The host learns that it is.', { append }),
   message('fail', 'The host gets an error for the append, committed or not.', { append, cause: z.string() }),
-  message('write', 'A traced process changes a file.', {
+  message('write', 'A traced process changes a file, or commits to a service.', {
     ...FileChange.shape,
     append: append.optional().describe('The append that it is a part of.'),
   }),
@@ -74,6 +88,10 @@ export const HistoryEvent = z.discriminatedUnion('type', [
   message('fault', 'A fault is injected.', {
     fault: Fault,
     write: FileChange.optional().describe('The change that it cuts off or tears.'),
+    unsynced: z
+      .array(Unsynced)
+      .optional()
+      .describe('What a power loss takes. Only `survives-power-loss` judges such a history.'),
   }),
   message('crash', 'Every host stops at once.', {
     cause: z

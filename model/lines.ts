@@ -19,6 +19,8 @@ export const Description = z.object({
       source: z.string().optional().describe("Where the runtime's docs promise it."),
     }),
   ),
+  postgres: z.boolean().optional().describe('It needs a Postgres database, and gets `postgresUrl`.'),
+  services: z.array(Name).optional().describe('Only for an adapter file: the services that it has hooks for.'),
   lockstep: z
     .boolean()
     .optional()
@@ -31,6 +33,14 @@ export const Start = message('start', 'The first line after a start. What earlie
   dataDir: z.string(),
   modelUrl: z.string().describe('Serves the APIs of OpenAI, Anthropic and Gemini.'),
   mcpUrl: z.string().describe('Serves the tools over MCP, for a runtime that takes them no other way.'),
+  postgresUrl: z
+    .string()
+    .optional()
+    .describe('Its database, with what earlier processes left. It differs between starts.'),
+  services: z
+    .record(Name, z.object({ url: z.string(), scope: z.string() }))
+    .optional()
+    .describe('For each service: where to connect, and the name under which to keep all state.'),
   defaults: Grant.describe("The runtime's own settings. A session may be granted less."),
 })
 export type Start = z.infer<typeof Start>

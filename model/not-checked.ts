@@ -5,12 +5,13 @@ import type { Result, RuleResult } from './result.ts'
 export function notChecked(rules: readonly RuleResult[], crashes: Result['crashes']): string[] {
   const withStatus = (wanted: RuleResult['status']): string[] => idsOf(rules.filter(({ status }) => status === wanted))
   const judged = rules.filter(({ status }) => status !== 'unobservable' && status !== 'does-not-apply')
+  const powerLoss = rules.some(({ id, reached }) => id === 'survives-power-loss' && reached > 0) ? [] : ['power loss']
   const lists: [string, string[]][] = [
     ['Unobservable', withStatus('unobservable')],
     ['Not reached', withStatus('not-reached')],
     ['Ruled out by the traits', withStatus('does-not-apply')],
     ['Evidence that the other rules could not see', [...new Set(judged.flatMap(({ unseen }) => unseen))]],
-    ['Not tested', { simulated: ['a real process', 'power loss'], sigkill: ['power loss'], recorded: [] }[crashes]],
+    ['Not tested', { simulated: ['a real process', 'power loss'], sigkill: powerLoss, recorded: [] }[crashes]],
   ]
   return lists.filter(([, items]) => items.length > 0).map(([label, items]) => `${label}: ${items.join(', ')}.`)
 }

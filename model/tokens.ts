@@ -16,7 +16,10 @@ const remembered = new Map<string, readonly string[]>()
 
 export const findTokens = (text: string): readonly string[] => text.match(TOKEN) ?? NONE
 
-/** The same for the texts of messages, which come again and again. */
+/** The names in the tokens of stored text, each once. */
+export const inputsIn = (text: string): string[] => [...new Set(findTokens(text).map(nameIn))]
+
+/** The tokens in the text of a message, which comes again and again. */
 export function tokensIn(text: string): readonly string[] {
   let tokens = remembered.get(text)
   if (!tokens) {

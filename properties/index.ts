@@ -31,6 +31,7 @@ import { steerKeepsDeadline } from './steer-keeps-deadline.ts'
 import { steerNeedsProvenance } from './steer-needs-provenance.ts'
 import { storedStaysStored } from './stored-stays-stored.ts'
 import type { Rule } from './support/rule.ts'
+import { survivesPowerLoss } from './survives-power-loss.ts'
 import { updateIsNeverLost } from './update-is-never-lost.ts'
 
 const core = [
@@ -67,7 +68,10 @@ const workItem = [
   burstCostsOneFollowUp,
 ]
 
-export const RULES: readonly Rule[] = [...exactlyOnce, ...conversation, effectsAtMostOnce, ...workItem]
+/** What the claim `all` stands for. To survive a power loss is a promise of its own. */
+export const CRASH_RULES: readonly Rule[] = [...exactlyOnce, ...conversation, effectsAtMostOnce, ...workItem]
+
+export const RULES: readonly Rule[] = [...CRASH_RULES, survivesPowerLoss]
 
 /** A profile is a named set of claims. */
 export const PROFILES: ReadonlyMap<string, readonly Rule[]> = new Map([
@@ -76,4 +80,5 @@ export const PROFILES: ReadonlyMap<string, readonly Rule[]> = new Map([
   ['exactly-once', exactlyOnce],
   ['conversation', [...core, ...conversation]],
   ['work-item', [...core, ...workItem]],
+  ['power-loss', [...core, survivesPowerLoss]],
 ])

@@ -1,3 +1,4 @@
+import type { Result } from '../model/result.ts'
 import type { Traits } from '../model/vocabulary.ts'
 
 type Need = [lack: string, has: (traits: Traits) => unknown]
@@ -27,7 +28,8 @@ const NEEDS: Readonly<Record<string, Need>> = {
 }
 
 /** Why the rule does not apply to a runtime with these traits, if it does not. */
-export function lackOf(rule: string, traits: Traits): string | undefined {
+export function lackOf(rule: string, traits: Traits, crashes?: Result['crashes']): string | undefined {
+  if (rule === 'survives-power-loss' && crashes === 'simulated') return 'it is simulated, and has no disk'
   const [lack, has] = NEEDS[rule] ?? []
   return has && !has(traits) ? lack : undefined
 }

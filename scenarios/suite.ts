@@ -6,7 +6,7 @@ import { transitionScenarios } from './paths.ts'
 import { send } from './send.ts'
 
 /** Goes up with any change to the scenarios below, to the charts' paths, or to what is tried in them. */
-export const SUITE_VERSION = 2
+export const SUITE_VERSION = 3
 
 export interface SuiteScenario {
   scenario: Scenario
@@ -40,9 +40,9 @@ const SITUATIONS: Situation[] = [
   {
     steps: [send('prompt', 'task', { plan: ['tool'] })],
     crashes: 2,
-    faults: ['fail', 'tear', 'cut', 'pause', 'rate-limit', 'server-error', 'overloaded'],
+    faults: ['fail', 'tear', 'cut', 'pause', 'rate-limit', 'server-error', 'overloaded', 'power-loss'],
   },
-  { steps: [send('prompt', 'before'), restart, send('prompt', 'after')] },
+  { steps: [send('prompt', 'before'), restart, send('prompt', 'after')], faults: ['power-loss'] },
   { steps: [send('prompt', 'once'), { do: 'resend', id: 'once' }, { do: 'resend', id: 'once', change: 'payload' }] },
   {
     steps: [
@@ -52,7 +52,7 @@ const SITUATIONS: Situation[] = [
     ],
     needs: overlaps,
   },
-  { steps: [send('prompt', 'busy'), send('prompt', 'early', inTurn)], faults: ['fail'] },
+  { steps: [send('prompt', 'busy'), send('prompt', 'early', inTurn)], faults: ['fail', 'power-loss'] },
   {
     steps: [send('prompt', 'held'), send('prompt', 'refused', inTurn), { do: 'resend', id: 'refused' }],
     needs: overlaps,
@@ -79,7 +79,7 @@ const SITUATIONS: Situation[] = [
   {
     steps: [send('prompt', 'failing'), send('steer', 'older', inTurn), send('steer', 'newer', inTurn)],
     crashes: 0,
-    faults: ['fail', 'tear', 'cut'],
+    faults: ['fail', 'tear', 'cut', 'power-loss'],
   },
   {
     steps: [
@@ -99,6 +99,7 @@ const SITUATIONS: Situation[] = [
     ],
     faults: ['fail'],
   },
+  { steps: [send('prompt', 'leading'), send('followUp', 'trailing', inTurn)], crashes: 0, faults: ['power-loss'] },
   {
     steps: [
       send('prompt', 'aborted', { plan: ['tool'] }),
@@ -112,7 +113,7 @@ const SITUATIONS: Situation[] = [
       send('followUp', 'unwanted', inTurn),
       send('cancel', 'withdraw', { ...inTurn, target: 'unwanted' }),
     ],
-    faults: ['fail'],
+    faults: ['fail', 'power-loss'],
   },
   {
     steps: [
@@ -124,15 +125,23 @@ const SITUATIONS: Situation[] = [
   { steps: [send('prompt', 'cleared', { plan: ['tool'] }), send('reset', 'clear', { at: 'tool' })], faults: ['fail'] },
   {
     steps: [send('prompt', 'asking', { plan: ['two-asks'] }), send('resolve', 'one-answer')],
-    faults: ['fail'],
+    faults: ['fail', 'power-loss'],
   },
   {
     steps: [send('prompt', 'timed'), { do: 'wait', ms: 1000, ...inTurn }, send('steer', 'later', inTurn)],
   },
-  { steps: [send('prompt', 'offered', { via: 'offer' })], faults: ['fail'], needs: ({ offers }) => offers },
+  {
+    steps: [send('prompt', 'offered', { via: 'offer' })],
+    faults: ['fail', 'power-loss'],
+    needs: ({ offers }) => offers,
+  },
   { steps: [send('prompt', 'poison', { plan: ['poison'] })], crashes: 0, needs: ({ attempts }) => attempts },
 
-  { steps: [send('prompt', 'risky', { plan: ['approve'] }), send('resolve', 'no')], faults: ['fail'], needs: asks },
+  {
+    steps: [send('prompt', 'risky', { plan: ['approve'] }), send('resolve', 'no')],
+    faults: ['fail', 'power-loss'],
+    needs: asks,
+  },
   {
     steps: [
       send('prompt', 'wanted', { plan: ['approve'] }),

@@ -19,7 +19,7 @@ import { Scenario, Step } from '../model/scenario.ts'
 import { ScenarioFile } from '../model/scenario-file.ts'
 import * as words from '../model/vocabulary.ts'
 import { ItemEvent, Note, Op, OpAnswer, Run, Update } from '../model/work-item.ts'
-import { PROFILES, RULES } from '../properties/index.ts'
+import { CRASH_RULES, PROFILES, RULES } from '../properties/index.ts'
 import { chartPicture } from '../reports/chart-picture.ts'
 import { inMarkdown, markdownTable, matrixInMarkdown } from '../reports/markdown.ts'
 import { counted } from '../reports/words.ts'
@@ -30,7 +30,7 @@ const code = (text: string): string => `\`${text}\``
 async function rules(): Promise<string> {
   const targets = await bundledTargets()
   const listed = new Set<string>()
-  const sections = [...PROFILES, ['all', RULES] as const].map(([profile, members]) => {
+  const sections = [...PROFILES, ['all', CRASH_RULES] as const].map(([profile, members]) => {
     const own = members.filter(({ id }) => !listed.has(id))
     for (const { id } of own) listed.add(id)
     const rows = own.map(({ id, says, reached, needs, needsCrash }) => {

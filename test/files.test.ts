@@ -101,9 +101,11 @@ test.each(NAMED.map(({ id, scenario }) => [id, scenario]))(
   async (_id, scenario) => {
     const path = join(scratch(), 'history.jsonl')
     await saveHistory(path, (await play('reference:split', scenario)).history)
-    expect(statuses(judge(await loadHistory(path), path))).toEqual(
-      statuses(await replay(await target('reference:split'), scenario)),
-    )
+    expect(statuses(judge(await loadHistory(path), path))).toEqual({
+      ...statuses(await replay(await target('reference:split'), scenario)),
+      // A history does not say that its runtime was simulated.
+      'survives-power-loss': 'not-reached',
+    })
   },
 )
 

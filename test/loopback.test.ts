@@ -112,7 +112,7 @@ async function route() {
     arrive: (deliver) => deliver?.((ask, answer) => asks.push({ ask, answer })),
     fail: (what) => failures.push(what),
   }
-  const { urls, close } = loopback((await networkFor(true)).socket).route('/the/site', () => caller)
+  const { urls, close } = loopback(await (await networkFor(true)).listen()).route('/the/site', () => caller)
   onTestFinished(close)
   return { ...urls, failures, asked: () => vi.waitFor(() => asks.shift() ?? expect.unreachable(), 20_000) }
 }

@@ -64,7 +64,7 @@ test("a burst's costs are the target's own, in Markdown too", async () => {
   const { result } = await cliJson(['replay', 'burst', '--target', 'broken/never-skips'])
   expect(result.options.steer).toMatchObject({ fullRuns: 2, skippedRuns: 0 })
   expect(await render('markdown', [result])).toContain('| steer | 2 | 0 |')
-  expect(await render('junit', [{ ...result, seconds: 3.3 }])).toMatch(
-    /<testsuite [^>]*time="3.3"[\s\S]*<testcase [^>]*time="0.1"/,
+  expect(await render('junit', [{ ...result, seconds: 3.4 }])).toMatch(
+    /<testsuite [^>]*time="3.4"[\s\S]*<testcase [^>]*time="0.1"/,
   )
 })

@@ -16,7 +16,7 @@ test('the suite does not change without its version', async () => {
     [traits, 'simulated'],
   ].map(([traits, crashes]) => new Workload({ traits, crashes }, Date.now()).suite)
   const digest = createHash('sha256').update(JSON.stringify(suites)).digest('hex').slice(0, 12)
-  expect([SUITE_VERSION, digest]).toEqual([2, '6b770ad6519a'])
+  expect([SUITE_VERSION, digest]).toEqual([3, 'e1c36ba48864'])
 })
 
 test("a real process's suite takes the transitions of the charts", async () => {

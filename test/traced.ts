@@ -19,5 +19,10 @@ export function traced(...command) {
   const files = new FileSystem(root, EMPTY_TREE)
   const actions = new Recorder(trace, files, { stdout: '', stderr: '', request: 'POST' }, new Set()).read()
   trace.dispose()
-  return { changes: actions.flatMap(({ change }) => change ?? []), rebuilt: files.tree, real: readFolder(root) }
+  return {
+    changes: actions.flatMap(({ change }) => change ?? []),
+    rebuilt: files.tree,
+    synced: files.synced,
+    real: readFolder(root),
+  }
 }

@@ -1,7 +1,7 @@
 import { describe, expect, test } from 'vitest'
 import { RULES } from '../properties/index.ts'
 import { isObservable, unseenBy } from '../properties/support/evidence.ts'
-import { both, breaksIn, broken, held } from '../properties/support/rule.ts'
+import { both, breaksIn, broken, held, judged } from '../properties/support/rule.ts'
 import { View } from '../properties/support/view.ts'
 
 // Histories that no bundled runtime makes: each is the least that should hold, break, or not reach a rule.
@@ -51,6 +51,14 @@ const grant = { tools: ['a'], role: '', model: 'm', scope: ['read'], network: ['
 const opens = (host = 1, more = { grant }) => ({ type: 'open', host, session, ...more })
 const ends = (inputId, outcome) => ({ type: 'ended', session, inputId, outcome })
 const crash = { type: 'crash', cause: 'fault' }
+const losesPower = (...missing) => [
+  {
+    type: 'fault',
+    fault: { fault: 'power-loss' },
+    unsynced: missing.map(([file, lacks, ...inputs]) => ({ file, lacks, inputs })),
+  },
+  crash,
+]
 const [calm, end] = ['calm', 'end'].map((phase) => ({ type: 'rest', phase }))
 const rec = (type, inputId, more) => ({ type: `harness.input${type && `.${type}`}`, inputId, ...more })
 const starts = (append, records, host = 1) => ({ type: 'append', append, host, session, records })
@@ -1277,6 +1285,54 @@ const CASES = {
       [opens(), sent('a'), asks(['a'], {}, { host: 2 }), sent('r', 'reset'), asks([], {}, { host: 3 })],
     ],
   ],
+  'survives-power-loss': [
+    ['there is only a crash', N, [sent('p'), crash, asks(['x']), end]],
+    ['no sender has a receipt', N, [call('p'), losesPower(), sent('x'), asks(['x']), end]],
+    ['the history ends early', N, [sent('p'), losesPower()]],
+    ['the message is there', H, [sent('p'), losesPower(), asks(['p']), end]],
+    [
+      'a commit with no receipt is lost',
+      H,
+      [sent('p'), call('q'), logs(rec('', 'q')), losesPower(), reads(), asks(['p']), end],
+      STORE,
+    ],
+    ['it had not been written', B, [sent('p'), losesPower(), asks(['x']), end]],
+    ['it outlived a restart before', B, [sent('p'), crash, asks(['p']), losesPower(), asks(['x']), end]],
+    [
+      'the file that held it is named',
+      B,
+      [sent('p'), losesPower(['data/debug', 'file-sync'], ['data/log', 'folder-sync', 'p']), asks(['x']), end],
+    ],
+    [
+      'no file is known to hold it',
+      B,
+      [
+        sent('p'),
+        losesPower(
+          ['postgres:a', 'synchronous-commit'],
+          ['postgres:b', 'logged-table'],
+          ['data/c', 'file-sync'],
+          ['data/d', 'file-sync'],
+        ),
+        asks(['x']),
+        end,
+      ],
+    ],
+    ['rejected input runs after it', B, [sent('p', 'prompt', {}, 'rejected'), losesPower(), asks(['p'])]],
+    ['rejected input has run before it', N, [sent('p', 'prompt', {}, 'rejected'), asks(['p']), losesPower()]],
+    ['a cancel is undone', B, [sent('p'), sent('c', 'cancel', { target: 'p' }), losesPower(), asks(['p'])]],
+    [
+      'an interrupt stays closed',
+      H,
+      [sent('r', 'resolve', { interrupts: ['i'] }), losesPower(), sent('a', 'resolve', { interrupts: ['j'] }), end],
+    ],
+    [
+      'an interrupt is open again',
+      B,
+      [sent('r', 'resolve', { interrupts: ['i'] }), losesPower(), sent('a', 'resolve', { interrupts: ['i'] }), end],
+    ],
+    ['the runtime no longer starts', B, [sent('p'), losesPower(), { type: 'restless', why: 'it died', cause: 'died' }]],
+  ],
   'cancelled-stays-cancelled': [
     [
       'a steer of its own is cancelled, and goes on',
@@ -1799,6 +1855,12 @@ describe.each(RULES)('$id', (rule) => {
           .join('\n'),
       ).toMatchSnapshot()
   })
+})
+
+test('a history with a power loss is judged by one rule alone', () => {
+  const events = [opens(), sent('p'), losesPower(), opens(2), sent('x'), asks(['x']), calm, end].flat()
+  const view = new View({ version: 1, traits: OPAQUE, events })
+  expect(RULES.filter((rule) => judged(rule, view)).map(({ id }) => id)).toEqual(['survives-power-loss'])
 })
 
 test('a rule needs all of its evidence, and one of each list', () => {

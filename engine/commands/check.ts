@@ -4,6 +4,7 @@ import { faultInWords } from '../../model/fault-words.ts'
 import type { Result, RuleResult } from '../../model/result.ts'
 import type { Scenario } from '../../model/scenario.ts'
 import { recoveryConverges } from '../../properties/recovery-converges.ts'
+import { survivesPowerLoss } from '../../properties/survives-power-loss.ts'
 import { MAX_FAULTS, MAX_STEPS } from '../../scenarios/arbitrary.ts'
 import { unfitSteps } from '../../scenarios/fit.ts'
 import { SUITE_VERSION } from '../../scenarios/suite.ts'
@@ -78,10 +79,14 @@ async function leftOutOf(scenarios: readonly Scenario[], executor: Executor): Pr
   return leftOut
 }
 
-const withHint = (rule: RuleResult): RuleResult =>
-  rule.status === 'not-reached'
-    ? { ...rule, hint: `a longer search may reach it${rule.reached > 0 ? ' with a crash' : ''}` }
-    : rule
+function withHint(rule: RuleResult): RuleResult {
+  if (rule.status !== 'not-reached') return rule
+  const longer = `a longer search may reach it${rule.reached > 0 ? ' with a crash' : ''}`
+  return {
+    ...rule,
+    hint: rule.id === survivesPowerLoss.id ? 'it takes traced writes, and no service but Postgres' : longer,
+  }
+}
 
 async function search(target: Target, claims: Claims, options: CheckOptions): Promise<Result> {
   const { scenarios: own, seed = 1, shard, signal, timeMs = FOREVER, workers = DEFAULT_WORKERS } = options

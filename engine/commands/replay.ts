@@ -1,5 +1,6 @@
 import type { Inspect, Target } from '../../model/contract.ts'
 import { messageOf, TargetError, UnsoundImages, UsageError } from '../../model/errors.ts'
+import { isPowerLoss } from '../../model/faults.ts'
 import type { History } from '../../model/history.ts'
 import type { Result } from '../../model/result.ts'
 import type { Scenario } from '../../model/scenario.ts'
@@ -34,7 +35,7 @@ type Saved = Scenario & { rule?: string | undefined }
 const lastProcessOf = ({ steps, faults = [] }: Scenario): number =>
   1 +
   steps.filter((step) => step.do === 'restart' || step.do === 'second-host').length +
-  faults.filter(({ fault }) => fault === 'crash' || fault === 'tear' || fault === 'pause').length
+  faults.filter(({ fault }) => fault === 'crash' || fault === 'tear' || fault === 'pause' || isPowerLoss(fault)).length
 
 function runOnce(executor: Executor, scenario: Scenario, { evidence, inspect }: ReplayOptions): Promise<Execution> {
   const run = (on: Executor): Promise<Execution> =>

@@ -5,6 +5,7 @@ import { recoveryConverges } from '../../properties/recovery-converges.ts'
 import { type ClaimOptions, resolveClaims } from '../results/claims.ts'
 import { count, emptyStats } from '../results/stats.ts'
 import { observable } from '../results/verdict.ts'
+import { onlyFor } from '../search/branch.ts'
 import { DEFAULT_WORKERS, sweep as sweepSetup } from '../search/sweep.ts'
 import { drawnTask } from '../search/workload.ts'
 import { type WriteLevel, writeLevelOf } from '../search/write-level.ts'
@@ -44,7 +45,7 @@ export async function sweep(target: Target, scenario: Scenario, options: SweepOp
   const stats = emptyStats()
   let breaks: Swept['breaks'] = []
   const schedule = {
-    ...drawnTask(scenario, target),
+    ...onlyFor(rules, drawnTask(scenario, target)),
     isFewestFirst: true,
     workers: target.process ? DEFAULT_WORKERS : 1,
   }

@@ -1,7 +1,7 @@
 import type { Claim } from '../../model/contract.ts'
 import { UsageError } from '../../model/errors.ts'
 import { idsOf } from '../../model/identity.ts'
-import { PROFILES, RULES } from '../../properties/index.ts'
+import { CRASH_RULES, PROFILES, RULES } from '../../properties/index.ts'
 import { ownRule } from '../../properties/own-rule.ts'
 import type { Rule } from '../../properties/support/rule.ts'
 import { isRuleFile, loadRules } from '../formats/rule-files.ts'
@@ -32,7 +32,7 @@ function ruleNamed(id: string, orElse = ''): Rule {
 
 const expand = (name: string): readonly Rule[] =>
   name === 'all'
-    ? RULES
+    ? CRASH_RULES
     : (PROFILES.get(name) ?? [ruleNamed(name, `, or name a profile: ${[...PROFILES.keys()].join(', ')}`)])
 
 function rulesFor(names: NonNullable<ClaimOptions['rules']>): Rule[] {

@@ -104,8 +104,10 @@ export function count(
   const { view } = execution
   if (view.sessions.has(UNKNOWN_SESSION) && !execution.setup.sessions.has(UNKNOWN_SESSION))
     noteFailure(stats, new TargetError('A tool ran, and no rule can tell for which session. Pass "session" to "tool".'))
-  if (view.restless) stats.cutShort++
-  if (view.restless && isDamaged(execution)) stats.cutShortByDamage++
+  if (view.restless && !view.powerLoss) {
+    stats.cutShort++
+    if (isDamaged(execution)) stats.cutShortByDamage++
+  }
   for (const { event } of view.item) {
     if (event.type === 'fallback') stats.fallbacks[event.reason] = (stats.fallbacks[event.reason] ?? 0) + 1
   }

@@ -94,7 +94,7 @@ class Narrator {
       case 'fail':
         return ['store', `append failed (${event.cause}): ${recordsInWords(this.#appends.get(event.append) ?? [])}`]
       case 'write':
-        return ['store', `${event.failed ? 'failed ' : ''}${changeInWords(event)}`]
+        return ['store', `${event.failed ? 'failed ' : event.unanswered ? 'unanswered ' : ''}${changeInWords(event)}`]
       case 'read': {
         const isReader = event.by === 'reader'
         const shown = isReader ? event.records.filter(({ inputId }) => inputId) : event.records
@@ -162,7 +162,7 @@ function tellingWrites(events: readonly HistoryEvent[]): Set<number> {
     writes.push(at)
     const news = (event.inputs ?? []).map((input) => `${input} ${event.file}`).filter((key) => !stored.has(key))
     for (const key of news) stored.add(key)
-    if (news.length > 0 || event.failed) told.add(at)
+    if (news.length > 0 || event.failed || event.unanswered) told.add(at)
   }
   return told
 }

@@ -62,7 +62,7 @@ export function resultOf(
     const isReached = (command === 'check' && rule.needsCrash ? reachedWithCrash : reached) > 0
     const isSeen = isObservable(rule, target.traits)
     // A history that was recorded elsewhere does not say what its runtime can do.
-    const lack = command === 'judge' ? undefined : lackOf(id, target.traits as Traits)
+    const lack = command === 'judge' ? undefined : lackOf(id, target.traits as Traits, target.crashes)
     const unbroken: RuleResult = {
       id,
       says,

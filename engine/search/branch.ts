@@ -1,13 +1,15 @@
 import { isDeepStrictEqual } from 'node:util'
 import type { Site, Snapshot } from '../../model/contract.ts'
-import { type Fault, type FaultKind, isAtWrite, isHeldAt } from '../../model/faults.ts'
-import type { HistoryEvent } from '../../model/history.ts'
+import { DATABASE_FAULTS, type Fault, type FaultKind, isAtWrite, isHeldAt } from '../../model/faults.ts'
+import type { HistoryEvent, Unsynced } from '../../model/history.ts'
+import type { Rule } from '../../properties/support/rule.ts'
 import { type CrashImage, isAtSameStep } from '../simulation/crash-image.ts'
 import { Execution } from '../simulation/execution.ts'
-import { canLand, type FullDisk, type Point } from '../simulation/faults.ts'
-import { runWithFullDisks } from '../simulation/run.ts'
+import { canLand, type Point, type Trap } from '../simulation/faults.ts'
+import { runWithTraps } from '../simulation/run.ts'
 import type { Setup } from '../simulation/setup.ts'
 import { World } from '../simulation/world.ts'
+import { PowerLosses } from './power-losses.ts'
 
 /** What came before a crash, up to the fault that caused it. */
 interface Past {
@@ -39,7 +41,7 @@ export interface Branch {
   depth: number
   /** The faults that are still to come when the execution begins. */
   faults: readonly Fault[]
-  fullDisks: readonly FullDisk[]
+  traps: readonly Trap[]
   /** Whether its own points get children. */
   isSwept: boolean
   /** If it begins at its crash: what the crash left, and the past of each point at which a crash would leave that. */
@@ -53,11 +55,17 @@ export const root = (setup: Setup, options: SweepOptions): Branch => ({
   added: [],
   depth: 0,
   faults: setup.scenario.faults ?? [],
-  fullDisks: [],
+  traps: [],
   isSwept: options.crashes !== 0 || options.faults.length > 0,
   image: undefined,
   pasts: undefined,
 })
+
+/** Without the faults whose histories none of these rules would judge. */
+export const onlyFor = (rules: readonly Rule[], options: SweepOptions): SweepOptions =>
+  rules.some(({ judgesPowerLoss }) => judgesPowerLoss)
+    ? options
+    : { ...options, faults: options.faults.filter((fault) => fault !== 'power-loss') }
 
 const NO_PAST: Past[] = [{ events: [], landed: [] }]
 /** Of the traced writes to one file in one move, this many are failed and torn. A second write is often the careless one. */
@@ -72,9 +80,10 @@ export class Expansion {
   /** How many events there were at the last crash point. */
   #lastEvents = -1
   #writesByKind: Map<string, number> | undefined
+  #powerLosses: PowerLosses | undefined
 
-  constructor(branch: Branch, fullDisks: readonly FullDisk[]) {
-    this.world = new World(branch.setup, branch.faults, branch.image, fullDisks)
+  constructor(branch: Branch, traps: readonly Trap[]) {
+    this.world = new World(branch.setup, branch.faults, branch.image, traps)
     this.#branch = branch
     if (branch.isSwept) this.world.onPoint = this.#atPoint.bind(this)
   }
@@ -104,11 +113,15 @@ export class Expansion {
     if (point.isInstant && setup.target.crashes === 'simulated') return
     const { faults, isRecovering, progress, events } = this.world
     if (added.length > 0 && !(isRecovering && faults.landed.length === depth)) return
+    if (added.length === 0 && this.site.afterPowerLoss && options.faults.includes('power-loss')) this.#losePower(point)
+    if (point.kind === 'after-sync') return
     const isWrite = isAtWrite(point.kind)
     if (isWrite && options.skipsStartUp && progress.steps === 0 && added.length === 0) return
     // Before a write, with nothing new since the last point, is that point under a worse name.
-    if (options.crashes !== 0 && (!isWrite || events.length !== this.#lastEvents))
-      this.#crashAt(faults.name('crash', point))
+    const isNew = !isWrite || events.length !== this.#lastEvents
+    // Only an image can take a commit back.
+    const canCrash = point.kind !== 'before-write' || this.site.capture !== undefined
+    if (options.crashes !== 0 && isNew && canCrash) this.#crashAt(faults.name('crash', point))
     if (added.length > 0) return
     if (point.kind === 'before-write') this.#damage(point)
     else for (const kind of options.faults) if (this.#tries(kind, point)) this.#add(faults.name(kind, point))
@@ -123,19 +136,30 @@ export class Expansion {
 
   #damage(point: Point): void {
     const { faults, moveNumber, progress } = this.world
-    const { options } = this.#branch
-    const kind = `${moveNumber} ${point.change?.file}`
-    if (progress.steps === 0 || !(point.fullDisk ?? point.torn)) return
+    const { options, setup } = this.#branch
+    const kind = `${moveNumber} ${point.file}`
+    if (progress.steps === 0 || !(point.trap ?? point.torn)) return
     this.#writesByKind ??= new Map()
     const earlier = this.#writesByKind.get(kind) ?? 0
     this.#writesByKind.set(kind, earlier + 1)
     if (earlier >= WRITES_OF_A_KIND) return
-    const { fullDisk } = point
-    const isNew = !this.children.some(({ fullDisks }) => isDeepStrictEqual(fullDisks.at(-1), fullDisk))
-    if (fullDisk && isNew && options.faults.includes('fail')) this.#add(faults.name('fail', point), fullDisk)
+    // Where a write is to fail, a commit fails in each way that it can.
+    for (const fault of options.faults.includes('fail') ? (['fail', ...DATABASE_FAULTS] as const) : []) {
+      const trap = point.trap && canLand(fault, point, setup) && { ...point.trap, fault }
+      if (trap && !this.children.some(({ traps }) => isDeepStrictEqual(traps.at(-1), trap)))
+        this.#add(faults.name(fault, point), trap)
+    }
     if (!point.torn || !options.faults.includes('tear')) return
     const tear = faults.name('tear', point)
     this.#remember(this.#addFrom(tear, options.plain ? undefined : point.torn()), tear)
+  }
+
+  #losePower(point: Point): void {
+    this.#powerLosses ??= new PowerLosses()
+    for (const [loss, { snapshot, unsynced }] of this.#powerLosses.at(point, this.world)) {
+      const fault = this.world.faults.name(loss, point)
+      this.#remember(this.#addFrom(fault, this.#branch.options.plain ? undefined : snapshot), fault, unsynced())
+    }
   }
 
   #crashAt(fault: Fault): void {
@@ -153,28 +177,28 @@ export class Expansion {
     this.#remember(child, fault)
   }
 
-  #remember({ pasts }: Branch, fault: Fault): void {
+  #remember({ pasts }: Branch, fault: Fault, unsynced?: Unsynced[]): void {
     const { events } = this.world
     for (const past of this.#branch.pasts ?? NO_PAST)
       pasts?.push({
-        events: past.events.concat(events, { type: 'fault', fault }),
+        events: past.events.concat(events, unsynced ? { type: 'fault', fault, unsynced } : { type: 'fault', fault }),
         landed: [...this.#landedAfter(past), fault],
       })
   }
 
   /** A child that runs from the start. */
-  #add(fault: Fault, fullDisk?: FullDisk): Branch {
+  #add(fault: Fault, trap?: Trap): Branch {
     const { setup, options, added } = this.#branch
-    const { faults, fullDisks } = this.world
+    const { faults, traps } = this.world
     const { landed, waiting } = faults
-    const earlier = fullDisks.filter(({ after }) => after < landed.length)
+    const earlier = traps.filter(({ after }) => after < landed.length)
     const child: Branch = {
       setup,
       options,
       added: [...added, fault],
       depth: landed.length + 1,
       faults: [...landed, fault, ...waiting],
-      fullDisks: fullDisk ? [...earlier, fullDisk] : earlier,
+      traps: trap ? [...earlier, trap] : earlier,
       isSwept: fault.fault === 'tear' && (options.crashes ?? 2) === 2 && isHeldAt(fault.at),
       image: undefined,
       pasts: undefined,
@@ -195,4 +219,4 @@ export class Expansion {
 }
 
 export const expand = (branch: Branch): Promise<Expansion> =>
-  runWithFullDisks(branch.fullDisks, (fullDisks) => new Expansion(branch, fullDisks))
+  runWithTraps(branch.traps, (traps) => new Expansion(branch, traps))

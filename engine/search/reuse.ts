@@ -58,7 +58,7 @@ export class Reuse {
     // A host that died has hidden all that would have come after, so that is never taken on trust.
     const hasDied = expansion.world.events.at(-1)?.type === 'restless'
     const { scenario } = branch.setup
-    const isComparable = !hasRace(scenario) && !scenario.faults && branch.fullDisks.length === 0
+    const isComparable = !hasRace(scenario) && !scenario.faults && branch.traps.length === 0
     if (hasDied || (isComparable && isAuditDue(++this.#audited[branch.image ? 'recoveries' : 'starts'])))
       await this.#audit(branch, expansion)
     return expansion

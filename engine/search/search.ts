@@ -3,7 +3,7 @@ import { RULES } from '../../properties/index.ts'
 import type { Rule } from '../../properties/support/rule.ts'
 import { addStats, count, noteFailure, type Stats } from '../results/stats.ts'
 import type { Executor } from '../simulation/executor.ts'
-import { type Branch, root } from './branch.ts'
+import { type Branch, onlyFor, root } from './branch.ts'
 import { type Schedule, sweepAll } from './sweep.ts'
 import type { Workload } from './workload.ts'
 
@@ -32,8 +32,8 @@ export async function sweepHere(search: Search, numbers: Iterable<number>): Prom
   const { executor, workload, rules, stats } = search
   function* roots(): Generator<Promise<Branch>> {
     for (const index of numbers) {
-      const { scenario, ...options } = workload.get(index)
-      yield executor.prepare(scenario).then((setup) => root(setup, { ...options, index }))
+      const { scenario, ...task } = workload.get(index)
+      yield executor.prepare(scenario).then((setup) => root(setup, { ...onlyFor(rules, task), index }))
     }
   }
   const { unswept } = stats

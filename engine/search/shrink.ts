@@ -8,11 +8,19 @@ import { PARTS_OF, stepsIn } from '../../scenarios/parts.ts'
 import { keyOf, type Witness } from '../results/sightings.ts'
 import type { Execution } from '../simulation/execution.ts'
 import type { Executor } from '../simulation/executor.ts'
+import type { SweepOptions } from './branch.ts'
 import { sweep } from './sweep.ts'
 
 /** The findings of one rule are shrunk with this many events of history. Work is counted, so that a result is the same anywhere. */
 export const MAX_EVENTS = 2_000_000
 const FAULTS: readonly FaultKind[] = ['fail', 'tear']
+
+const sweptFor = ({ judgesPowerLoss }: Rule, crashes: 0 | 2): Pick<SweepOptions, 'faults' | 'crashes'> =>
+  crashes === 0
+    ? { faults: [], crashes }
+    : judgesPowerLoss
+      ? { faults: ['power-loss'], crashes: 0 }
+      : { faults: FAULTS, crashes }
 
 /** A break of the rule in this execution; with `wanted`, one that is that finding or needs fewer faults. */
 export function witnessIn(execution: Execution, rule: Rule, wanted?: FindingKey): Witness | undefined {
@@ -37,7 +45,7 @@ export async function shrink(executor: Executor, rule: Rule, start: Witness, bud
   const isOver = (): boolean => left <= 0 || budget.isLate()
   async function breaks(scenario: Scenario, crashes: 0 | 2): Promise<boolean> {
     let witness: Witness | undefined
-    const options = { faults: crashes > 0 ? FAULTS : [], crashes, skipsStartUp: true, isFewestFirst: true, isOver }
+    const options = { ...sweptFor(rule, crashes), skipsStartUp: true, isFewestFirst: true, isOver }
     await sweep(await executor.prepare(scenario), options, (execution) => {
       left -= execution.events.length
       witness = witnessIn(execution, rule, wanted)

@@ -1,4 +1,4 @@
-import type { FaultKind } from '../../model/faults.ts'
+import { type FaultKind, isDatabaseFault, isPowerLoss } from '../../model/faults.ts'
 import { classOf } from '../../model/findings.ts'
 import type { Scenario } from '../../model/scenario.ts'
 import type { Rule } from '../../properties/support/rule.ts'
@@ -27,7 +27,9 @@ export async function sweepAgain(
 ): Promise<{ breaking: Execution | undefined; doubts: string[] }> {
   const { writes, problem } = await writeLevelOf(traced)
   const executor = writes === 'traced' ? traced : traced.untraced()
-  const kinds = saved.flatMap(({ fault }): FaultKind[] => (fault === 'fail-once' ? [fault, 'fail'] : [fault]))
+  const kinds = saved.flatMap(({ fault }): FaultKind[] =>
+    isPowerLoss(fault) ? ['power-loss'] : fault === 'fail-once' || isDatabaseFault(fault) ? [fault, 'fail'] : [fault],
+  )
   const faults = [...new Set(kinds)].filter((fault) => fault !== 'crash')
   const isTwice = saved.filter(({ fault }) => fault === 'crash' || fault === 'tear').length > 1
   const scripts = [[], ...(saved.length > 1 ? saved.map((_, at) => saved.toSpliced(at, 1)) : [])]

@@ -37,14 +37,14 @@ export function drawnTask(scenario: Scenario, { crashes }: Pick<Target, 'crashes
   // As in the suite: each of its images would cost a dozen starts, for crashes that it brings about by itself.
   if (scenario.steps.some((step) => 'plan' in step && step.plan?.includes('poison')))
     return { scenario, faults: [], crashes: 0 }
-  return { scenario, faults: DRAWN_FAULTS, crashes: 1, skipsStartUp: true }
+  return { scenario, faults: [...DRAWN_FAULTS, 'power-loss'], crashes: 1, skipsStartUp: true }
 }
 
 /** A user has few scenarios, so each gets every fault that its target can meet. */
 const ownTask = (scenario: Scenario, { crashes }: Pick<Target, 'crashes'>): Task => ({
   // A file also says where it was found, which must not go into a new counterexample.
   scenario: z.object(Scenario.shape).parse(scenario),
-  faults: crashes === 'simulated' ? ALL_FAULTS : ['fail', 'tear', 'cut'],
+  faults: crashes === 'simulated' ? ALL_FAULTS : ['fail', 'tear', 'cut', 'power-loss'],
 })
 
 /** The scenarios of a search, numbered: the suite or the user's own, then as many drawn ones as are asked for. */

@@ -21,13 +21,13 @@ const firstTurnOf = (events: readonly HistoryEvent[]): readonly HistoryEvent[] =
 
 async function untracedLevel(executor: Executor): Promise<'shown' | 'unseen'> {
   const { events } = await executor.controls.of(true)
-  return firstTurnOf(events).some(({ type }) => type === 'append') ? 'shown' : 'unseen'
+  return firstTurnOf(events).some(({ type }) => type === 'append' || type === 'write') ? 'shown' : 'unseen'
 }
 
 /** The level of a target that did something which the trace does not account for. */
 export const unsoundLevel = async (executor: Executor, why: string): Promise<WriteLevel> => ({
   writes: await untracedLevel(executor),
-  problem: `No crash can be placed between the target's writes, because ${why}. Keep all data in plain files under "dataDir", ${ACCEPT}`,
+  problem: `No crash can be placed between the target's writes, because ${why}. Keep all data in plain files under "dataDir" or in plain tables, ${ACCEPT}`,
 })
 
 /** A runtime may write a log and keep its state in a service. Then an image from before a turn still knows of that turn. */
@@ -56,6 +56,6 @@ export async function writeLevelOf(executor: Executor): Promise<WriteLevel> {
   if (writes === 'shown') return { writes }
   const cause = process.noTracer
     ? `${process.noTracer}. Run "apt-get install strace util-linux" on Linux with ptrace allowed`
-    : 'it does not keep its conversations in files in its data folder or its home. Keep them there'
+    : 'it does not keep its conversations in its data folder, its home, or a service that its adapter asks for. Keep them there'
   return { writes, problem: `No write of the target is seen: ${cause}; or report its writes in the adapter; ${ACCEPT}` }
 }

@@ -1,10 +1,11 @@
 import type { Inspect, Storage, Target } from '../../model/contract.ts'
+import { isPowerLoss } from '../../model/faults.ts'
 import type { Scenario } from '../../model/scenario.ts'
 import { fitTo } from '../../scenarios/fit.ts'
 import { grantOf, MAIN, plansOf, sessionsOf } from './client.ts'
 import { Controls } from './controls.ts'
 import type { Execution } from './execution.ts'
-import { runWithFullDisks } from './run.ts'
+import { runWithTraps } from './run.ts'
 import type { Setup } from './setup.ts'
 import { hasRace, UncrashedRuns } from './uncrashed.ts'
 import { World } from './world.ts'
@@ -21,8 +22,8 @@ function maxMovesFor({ steps, item }: Scenario, { crashes }: Target): number {
 }
 
 async function runWhole(setup: Setup): Promise<Execution> {
-  const { world } = await runWithFullDisks([], (fullDisks) => ({
-    world: new World(setup, setup.scenario.faults ?? [], undefined, fullDisks),
+  const { world } = await runWithTraps([], (traps) => ({
+    world: new World(setup, setup.scenario.faults ?? [], undefined, traps),
   }))
   return Object.assign(world.execution, { evidence: world.site.evidence })
 }
@@ -99,6 +100,7 @@ export class Executor {
           (await runWhole({ ...setup, storage: this.storage, scenario: { ...scenario, faults } })).events,
       )
     setup.addComparisons = async (execution) => {
+      if (execution.landed.some(({ fault }) => isPowerLoss(fault))) return
       if (uncrashed) execution.wouldReject = await uncrashed.wouldReject(execution.history.events, execution.landed)
       if (setup.controls) await this.controls.learnDrift(setup, execution)
     }

@@ -1,15 +1,25 @@
-import type { Snapshot } from '../../model/contract.ts'
-import { type Fault, type FaultKind, isAtWrite, isModelFault, type PointKind } from '../../model/faults.ts'
+import type { Obstacle, Snapshot } from '../../model/contract.ts'
+import {
+  type DatabaseFault,
+  type Fault,
+  type FaultKind,
+  isAtWrite,
+  isDatabaseFault,
+  isModelFault,
+  isPowerLoss,
+  type PointKind,
+} from '../../model/faults.ts'
 import type { FileChange } from '../../model/history.ts'
 import { INPUT, subjectOf } from '../../model/records.ts'
 import type { LogRecord } from '../../model/vocabulary.ts'
 
-/** How to make one traced write fail: by a limit on the size of files, for one move of the engine. */
-export interface FullDisk {
+/** How to make one traced write fail. It is set for one move of the engine. */
+export interface Trap {
   /** How many faults come before it. */
   after: number
   move: number
-  bytes: number
+  obstacle: Obstacle
+  fault: 'fail' | DatabaseFault
 }
 
 /** A place in an execution where a fault can land. */
@@ -23,8 +33,12 @@ export interface Point {
   isAtomic?: boolean
   /** The traced change that this point is before or after. */
   change?: FileChange
+  /** That change's file, or the one that was synced. */
+  file?: string
   torn?: (() => Snapshot) | undefined
-  fullDisk?: FullDisk | undefined
+  trap?: Omit<Trap, 'fault'> | undefined
+  /** The history would not show that the commit has succeeded, because its adapter reports it as failed. */
+  needsAnswer?: boolean
 }
 
 export interface Abilities {
@@ -32,14 +46,19 @@ export interface Abilities {
   canPause: boolean
   /** Whether the target can do anything about a context that overflows. */
   compacts: boolean
+  /** Whether its syncs are seen. */
+  losesPower?: boolean
 }
 
 const GATES: readonly PointKind[] = ['before-commit', 'after-commit', 'model-request', 'tool-effect']
 
-export function canLand(fault: FaultKind, point: Point, { canPause, compacts }: Abilities): boolean {
+export function canLand(fault: FaultKind, point: Point, { canPause, compacts, losesPower }: Abilities): boolean {
   if (fault === 'crash') return true
   const { kind, isInstant, isAtomic } = point
-  if (kind === 'before-write') return fault === 'fail' || (fault === 'tear' && point.torn !== undefined)
+  if (isPowerLoss(fault)) return losesPower === true
+  const isRequest = point.trap !== undefined && 'request' in point.trap.obstacle
+  if (isDatabaseFault(fault)) return isRequest && !(fault === 'lost-answer' && point.needsAnswer)
+  if (kind === 'before-write') return fault === 'fail' ? !isRequest : fault === 'tear' && point.torn !== undefined
   if (fault === 'tear' && isAtomic) return false
   if (fault === 'tear' || fault === 'fail-once') return kind === 'before-commit'
   if (isModelFault(fault)) return kind === 'model-request' && (fault !== 'overflow' || compacts)
@@ -48,11 +67,11 @@ export function canLand(fault: FaultKind, point: Point, { canPause, compacts }: 
 }
 
 export const damagesStore = ({ fault, at }: Fault): boolean =>
-  fault === 'tear' || (fault === 'fail' && (at === 'before-commit' || at === 'before-write'))
+  fault === 'tear' || isDatabaseFault(fault) || (fault === 'fail' && (at === 'before-commit' || at === 'before-write'))
 
-function matches({ at, input, record, file }: Fault, point: Point): boolean {
-  if (at === undefined ? isAtWrite(point.kind) : at !== point.kind) return false
-  if (file !== undefined && file !== point.change?.file) return false
+function matches({ fault, at, input, record, file }: Fault, point: Point): boolean {
+  if (at === undefined ? isAtWrite(point.kind) && !isDatabaseFault(fault) : at !== point.kind) return false
+  if (file !== undefined && file !== point.file) return false
   if (input === undefined && record === undefined) return true
   if (!point.records) return record === undefined && input === point.input
   return point.records.some(
@@ -77,7 +96,7 @@ export class FaultPlan {
   #passed: Point[] = []
   #matched = 0
   /** The next fault fails a traced write, which has gone by. This would have made it fail. */
-  wanted: FullDisk | undefined
+  wanted: Trap | undefined
 
   constructor(waiting: readonly Fault[], abilities: Abilities, landed: readonly Fault[] = []) {
     this.waiting = waiting
@@ -93,16 +112,17 @@ export class FaultPlan {
   due(point: Point): Fault | undefined {
     const next = this.waiting[0]
     if (!next) return undefined
-    const failsWrite = next.fault === 'fail' && next.at === 'before-write'
-    // The disk was filled for the write that the fault names, although it may hit another first.
-    if (failsWrite && point.change?.failed) {
+    const { fault } = next
+    const failsWrite = isDatabaseFault(fault) || (fault === 'fail' && next.at === 'before-write')
+    // The trap was set for the write that the fault names, although it may hit another first.
+    if (failsWrite && (point.change?.failed || point.change?.unanswered)) {
       this.waiting = this.waiting.slice(1)
       return next
     }
     if (!matches(next, point) || !canLand(next.fault, point, this.#abilities)) return undefined
     if (++this.#matched < (next.nth ?? 1)) return undefined
     if (failsWrite) {
-      this.wanted ??= point.fullDisk
+      this.wanted ??= point.trap && { ...point.trap, fault }
       return undefined
     }
     this.waiting = this.waiting.slice(1)
@@ -116,7 +136,7 @@ export class FaultPlan {
     const named: Fault = { fault, at: point.kind }
     if (input !== undefined) named.input = input
     if (record) named.record = record.type
-    if (point.change) named.file = point.change.file
+    if (point.file !== undefined) named.file = point.file
     let nth = 0
     for (const other of this.#passed) if (matches(named, other) && canLand(fault, other, this.#abilities)) nth++
     if (nth > 1) named.nth = nth

@@ -7,7 +7,7 @@ import { AckGate, type Gate, type GateLink, ModelGate, PlatformGate, SideGate, T
 import { sessionOfTurn } from './sessions.ts'
 import type { Surroundings } from './surroundings.ts'
 
-type World = Surroundings & { gates: Gate[] }
+type World = Surroundings & { gates: Gate[]; links: Link[] }
 
 /** The engine's end of one host's life. It records what the host says, and turns what it asks into gates. */
 export class Link implements Port, GateLink {
@@ -74,20 +74,27 @@ export class Link implements Port, GateLink {
   }
 
   /** A write has a point on each side. One that failed has changed nothing, and is where its fault is injected. */
-  changed({ change: traced, write, fullAt, torn, apply }: TracedChange): void {
+  changed({ change: traced, write, obstacle, torn, apply }: TracedChange): void {
     if (this.state === 'dead') return
     const { world } = this
     const change = { ...traced, inputs: traced.inputs && world.client.known(traced.inputs) }
     const append = write === undefined ? undefined : `${this.number}.${write}`
-    // The adapter fails a write that it shows, and a host that is starting has no process to limit yet.
-    const canFail = fullAt !== undefined && append === undefined && world.moveNumber > this.#startedIn
-    const fullDisk = canFail ? { after: world.faults.landed.length, move: world.moveNumber, bytes: fullAt } : undefined
-    const point = { input: world.client.sent?.top.id, isInstant: true, change }
-    const fault = world.reach({ ...point, kind: 'before-write', torn, fullDisk })?.fault
-    if (fault === 'crash' || fault === 'tear') return
+    // The adapter fails a write to a file that it shows, and a host that is starting has no process to limit yet.
+    const canFail = obstacle && (append === undefined || 'request' in obstacle) && world.moveNumber > this.#startedIn
+    const trap = canFail ? { after: world.faults.landed.length, move: world.moveNumber, obstacle } : undefined
+    const needsAnswer = append !== undefined && world.setup.target.traits.shows.includes('store')
+    const point = { input: world.client.sent?.top.id, isInstant: true, change, file: change.file }
+    world.reach({ ...point, kind: 'before-write', torn, trap, needsAnswer })
+    if (!world.links.includes(this)) return
     apply()
     world.record({ type: 'write', ...change, append })
     if (!change.failed) world.reach({ ...point, kind: 'after-write' })
+  }
+
+  synced(file: string): void {
+    const { world } = this
+    if (this.state !== 'dead')
+      world.reach({ kind: 'after-sync', input: world.client.sent?.top.id, isInstant: true, file })
   }
 
   ask<A extends Ask>(ask: A, then: (answer: Answers[A['type']]) => void, isBlocking = false): void {

@@ -1,7 +1,7 @@
 import type { Gates } from '../../model/contract.ts'
 import { HostFailed, interrupted, messageOf, TargetError } from '../../model/errors.ts'
 import type { Step } from '../../model/scenario.ts'
-import { damagesStore, type FullDisk } from './faults.ts'
+import { damagesStore, type Trap } from './faults.ts'
 import { UNKNOWN_SESSION } from './gates.ts'
 import { isAppend } from './moments.ts'
 import { ITEM_SESSION } from './platform.ts'
@@ -70,13 +70,13 @@ export async function runToEnd(world: World): Promise<void> {
  * A traced write can only be made to fail before it is made. So a world that was to fail one, and did not know how, has
  * served to find it, and another is run that does know.
  */
-export async function runWithFullDisks<T extends { world: World }>(
-  fullDisks: readonly FullDisk[],
-  begin: (fullDisks: readonly FullDisk[]) => T,
+export async function runWithTraps<T extends { world: World }>(
+  traps: readonly Trap[],
+  begin: (traps: readonly Trap[]) => T,
 ): Promise<T> {
-  const begun = begin(fullDisks)
+  const begun = begin(traps)
   await runToEnd(begun.world)
   const { wanted } = begun.world.faults
-  const isNew = wanted && !fullDisks.some(({ after }) => after === wanted.after)
-  return isNew ? runWithFullDisks([...fullDisks, wanted], begin) : begun
+  const isNew = wanted && !traps.some(({ after }) => after === wanted.after)
+  return isNew ? runWithTraps([...traps, wanted], begin) : begun
 }

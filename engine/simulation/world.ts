@@ -1,6 +1,6 @@
-import type { Site, Snapshot } from '../../model/contract.ts'
+import type { PowerImage, Site, Snapshot } from '../../model/contract.ts'
 import { type HostFailed, TargetError } from '../../model/errors.ts'
-import { type Fault, type FaultKind, isHeldAt } from '../../model/faults.ts'
+import { type Fault, type FaultKind, isHeldAt, isPowerLoss, type PowerLoss } from '../../model/faults.ts'
 import type { EventOf, HistoryEvent } from '../../model/history.ts'
 import type { SendStep, Step } from '../../model/scenario.ts'
 import type { Input } from '../../model/vocabulary.ts'
@@ -8,7 +8,7 @@ import type { ItemEvent } from '../../model/work-item.ts'
 import { Client, MAIN } from './client.ts'
 import type { CrashImage } from './crash-image.ts'
 import { Execution } from './execution.ts'
-import { damagesStore, FaultPlan, type FullDisk, type Point } from './faults.ts'
+import { damagesStore, FaultPlan, type Point, type Trap } from './faults.ts'
 import { FinalPhase } from './final-phase.ts'
 import type { Gate } from './gates.ts'
 import { Link } from './link.ts'
@@ -33,7 +33,7 @@ export class World implements Surroundings {
   readonly faults: FaultPlan
   readonly platform: Platform | undefined
   readonly progress: Progress
-  readonly fullDisks: readonly FullDisk[]
+  readonly traps: readonly Trap[]
   toolCalls: ToolCalls
   moveNumber = 0
   gates: Gate[] = []
@@ -50,7 +50,7 @@ export class World implements Surroundings {
   #moves = 0
 
   /** With `image`, the execution goes on from a crash, and its events start there. */
-  constructor(setup: Setup, faults: readonly Fault[], image?: CrashImage, fullDisks: readonly FullDisk[] = []) {
+  constructor(setup: Setup, faults: readonly Fault[], image?: CrashImage, traps: readonly Trap[] = []) {
     this.setup = setup
     this.site = setup.storage.site(image?.snapshot)
     this.progress = image
@@ -58,8 +58,12 @@ export class World implements Surroundings {
       : { now: 0, hosts: 0, steps: 0, calls: 0, poisonings: [], stored: undefined }
     this.client = new Client(image?.sent)
     this.toolCalls = image?.toolCalls
-    this.faults = new FaultPlan(faults, setup, image?.landed)
-    this.fullDisks = fullDisks
+    this.faults = new FaultPlan(
+      faults,
+      this.site.afterPowerLoss ? { ...setup, losesPower: true } : setup,
+      image?.landed,
+    )
+    this.traps = traps
     const { item } = setup.scenario
     const record = (event: ItemEvent): void => this.record({ type: 'item', event })
     this.platform = item && new Platform({ ...(image?.platform ?? emptyPlatform()) }, item, record)
@@ -113,9 +117,9 @@ export class World implements Surroundings {
   beginMove(): void {
     const move = ++this.moveNumber
     const { site, faults } = this
-    const fullDisk = this.fullDisks.find((each) => each.move === move && each.after === faults.landed.length)
+    const trap = this.traps.find((each) => each.move === move && each.after === faults.landed.length)
     site.beginMove?.()
-    if (fullDisk) site.fillDisk?.(fullDisk.bytes)
+    if (trap) site.obstruct?.(trap.obstacle, trap.fault)
   }
 
   /** Passes a point. Returns the planned fault that was injected there, if one was. */
@@ -127,8 +131,9 @@ export class World implements Surroundings {
     this.onPoint?.(point)
     const fault = this.faults.due(point)
     if (!fault) return undefined
-    const isFatal = fault.fault === 'crash' || (fault.fault === 'tear' && point.torn !== undefined)
     this.faults.land(fault)
+    if (isPowerLoss(fault.fault)) return this.#losePower(fault, fault.fault)
+    const isFatal = fault.fault === 'crash' || (fault.fault === 'tear' && point.torn !== undefined)
     this.record(
       isFatal && fault.at === 'before-write' ? { type: 'fault', fault, write: point.change } : { type: 'fault', fault },
     )
@@ -194,6 +199,14 @@ export class World implements Surroundings {
     this.#call(this.client.send(step, open ?? []), step.via, step.host)
   }
 
+  #losePower(fault: Fault, loss: PowerLoss): Fault {
+    const image = this.site.afterPowerLoss?.(loss) as PowerImage
+    this.record({ type: 'fault', fault, unsynced: image.unsynced() })
+    this.site.rollBack?.(image.snapshot)
+    this.crash('fault')
+    return fault
+  }
+
   #refuse(link: Link, why: string): void {
     link.state = 'dead'
     this.links = this.links.filter((other) => other !== link)
@@ -242,7 +255,7 @@ export class World implements Surroundings {
     const fault = gate.isDecided ? undefined : this.reach(gate)?.fault
     if (fault === 'hold') gate.isHeld = true
     else if (fault === 'pause') gate.link.state = 'paused'
-    else if (fault !== 'crash') this.#open(gate, fault)
+    else if (gate.link.state !== 'dead') this.#open(gate, fault)
   }
 
   #open(gate: Gate, fault: FaultKind | undefined): void {

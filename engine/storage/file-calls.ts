@@ -2,6 +2,7 @@ import { existsSync } from 'node:fs'
 import { resolve } from 'node:path'
 import type { FileSystem, TreeChange } from './file-system.ts'
 import { dataOf, type SystemCall, textOf } from './system-calls.ts'
+import type { TraceEvent } from './trace.ts'
 
 /** The calls that take a folder's descriptor before each path are the same calls with `at` in their names. */
 const AT = /at2?$/
@@ -70,13 +71,36 @@ function onDescriptor(files: FileSystem, call: SystemCall): TreeChange | undefin
   const descriptor = numberIn(args[0]) ?? -1
   if (WRITES.has(name)) {
     const at = WRITES.get(name)
-    return files.write(path, descriptor, at && numberIn(args.at(at)), dataOf(call))
+    return files.write(
+      path,
+      descriptor,
+      at && numberIn(args.at(at)),
+      dataOf(call),
+      /RWF_D?SYNC/.test(args.at(-1) ?? ''),
+    )
   }
   if (name === 'ftruncate') return files.resize(path, Number(args[1]))
   if (name === 'fallocate' && args[1] === '0') return files.resize(path, Number(args[2]) + Number(args[3]), true)
   if (name === 'lseek') files.seek(path, descriptor, value)
   if (name === 'fchmod') files.setMode(path, modeIn(args[1]))
   return undefined
+}
+
+export const isSync = ({ name }: SystemCall): boolean => /^(f(data)?)?sync(fs)?$/.test(name)
+
+/** A sync covers what was written before it began, and other threads can write before it returns. */
+export function applySync(
+  files: FileSystem,
+  { call, thread, isResumed, isUnfinished }: TraceEvent & { call: SystemCall },
+): TreeChange | undefined {
+  const isOfAll = call.name.startsWith('sync')
+  const path = isOfAll ? undefined : pathIn(files, textOf(call.args[0]))
+  if (!isOfAll && path === undefined) return undefined
+  const { operations } = files.synced
+  if (!isResumed) operations.push({ type: 'sync-begins', path, thread })
+  if (isUnfinished || call.value !== 0) return undefined
+  operations.push({ type: 'sync-returns', thread })
+  return { file: path ?? 'all files', change: 'sync', after: files.tree }
 }
 
 /** Does to the files in memory what a call that succeeded did to the real ones. */

@@ -1,7 +1,7 @@
 import { existsSync, readFileSync } from 'node:fs'
 import { join } from 'node:path'
 import type { FileChange } from '../../model/history.ts'
-import { findTokens, nameIn } from '../../model/tokens.ts'
+import { inputsIn } from '../../model/tokens.ts'
 import {
   contentOf,
   type Entry,
@@ -14,10 +14,14 @@ import {
   written,
 } from './file-tree.ts'
 import { withRealPath } from './folders.ts'
+import { SyncedFiles } from './power-loss.ts'
 import { isSqliteIndex, sqliteWrite } from './sqlite.ts'
 
 /** A change to the data that a crash can fall before or after. Paths are relative to the root. */
-export interface TreeChange extends FileChange {
+export interface TreeChange extends Omit<FileChange, 'change'> {
+  change: FileChange['change'] | 'sync'
+  /** How many operations the disk has seen with this one. */
+  operations?: number
   after: FileTree
   written?: { offset: number; data: Buffer }
   /** The tree with half of the write, for a write that can be torn. */
@@ -30,6 +34,8 @@ interface Cursor {
   offset: number
   appends: boolean
   writes: boolean
+  /** Each write is synced before it returns. */
+  syncs?: boolean
   /** It may have been moved by reads, which are not traced. */
   reads?: boolean
 }
@@ -38,6 +44,7 @@ interface Cursor {
 export class FileSystem {
   readonly root: string
   tree: FileTree
+  synced: SyncedFiles
   /** The files that were opened for reading, or copied or moved, which may be for the same end. */
   readonly read: Set<string> = new Set()
   /** The furthest byte of any file that has been written since this was last set to 0. */
@@ -52,12 +59,14 @@ export class FileSystem {
     this.root = root
     this.tree = tree
     this.#entries = entriesOf(tree)
+    this.synced = new SyncedFiles(tree)
   }
 
   /** Starts again from this tree, with no file open. */
   reset(tree: FileTree): void {
     this.tree = tree
     this.#entries = entriesOf(tree)
+    this.synced = new SyncedFiles(tree)
     this.#cursors.clear()
     this.#uncommitted.clear()
   }
@@ -71,6 +80,7 @@ export class FileSystem {
       offset: 0,
       appends: flags.includes('O_APPEND'),
       writes: !flags.includes('O_RDONLY'),
+      syncs: /O_D?SYNC/.test(flags),
       reads: flags.includes('O_RDWR'),
     })
     this.#cursors.set(path, cursors)
@@ -93,7 +103,13 @@ export class FileSystem {
     return appends ? (this.#file(path)?.size ?? 0) : (named ?? offset)
   }
 
-  write(path: string, descriptor: number, named: number | undefined, data: Buffer): TreeChange | undefined {
+  write(
+    path: string,
+    descriptor: number,
+    named: number | undefined,
+    data: Buffer,
+    syncs = false,
+  ): TreeChange | undefined {
     const [before, file] = [this.tree, this.#file(path)]
     if (!file || data.length === 0) return undefined
     if (named === undefined) this.#followReads(path, descriptor, file, data)
@@ -105,9 +121,9 @@ export class FileSystem {
     this.highWater = Math.max(this.highWater, to)
     const kind = sqliteWrite(path, from, data, (other) => this.#file(other))
     this.#put(path, written(file, from, data), data.length)
-    const inputs = [
-      ...new Set([...(this.#uncommitted.get(path) ?? []), ...findTokens(data.toString('latin1')).map(nameIn)]),
-    ]
+    if (syncs || this.#cursor(path, descriptor).syncs)
+      this.synced.operations.push({ type: 'sync-begins', path, thread: 0 }, { type: 'sync-returns', thread: 0 })
+    const inputs = [...new Set([...(this.#uncommitted.get(path) ?? []), ...inputsIn(data.toString('latin1'))])]
     if (kind === 'step') return void this.#uncommitted.set(path, inputs)
     this.#uncommitted.delete(path)
     const torn = (): FileTree => withEntry(before, path, written(file, from, data.subarray(0, data.length / 2)))
@@ -153,15 +169,19 @@ export class FileSystem {
       this.read.add(path)
       this.#put(to + path.slice(from?.length), entry)
     }
-    if (source.length === 0) {
+    const { operations } = this.synced
+    if (from !== undefined && source.length > 0) operations.push({ type: 'link', from, to })
+    else {
       this.tree = withRealPath(this.tree, this.root, to)
       this.#entries = entriesOf(this.tree)
+      for (const [path, entry] of this.#subtree(to)) operations.push({ type: 'put', path, entry, isSynced: true })
     }
     return { file: to, change: 'create', after: this.tree }
   }
 
   rename(from: string, to: string): TreeChange | undefined {
     if (from === to) return undefined
+    this.synced.operations.push({ type: 'rename', from, to })
     this.link(from, to)
     for (const [path] of this.#subtree(from)) {
       const cursors = this.#cursors.get(path)
@@ -185,6 +205,7 @@ export class FileSystem {
 
   #put(path: string, entry: Entry | undefined, bytes?: number): void {
     this.tree = withEntry(this.tree, path, entry, bytes)
+    this.synced.operations.push({ type: 'put', path, entry })
     if (entry) this.#entries.set(path, entry)
     else this.#entries.delete(path)
   }

@@ -38,6 +38,9 @@ export const withEntry = (earlier: FileTree, path: string, entry: Entry | undefi
   bytes: earlier.bytes + bytes,
 })
 
+export const treeOf = (entries: Iterable<[string, Entry]>): FileTree =>
+  [...entries].reduce((tree, [path, entry]) => withEntry(tree, path, entry), EMPTY_TREE)
+
 /** By path. A folder comes before what is in it. */
 export function entriesOf(tree: FileTree): Map<string, Entry> {
   const newest = new Map<string, Entry | undefined>()
@@ -89,6 +92,28 @@ export const resized = (file: File, size: number): File => ({
   edits: size === 0 ? undefined : onto(file.edits, { offset: size, data: undefined }),
   changedAt: changeTime(),
 })
+
+const halves = new WeakMap<Entry, File>()
+
+/** The file with the first half of the bytes that have been written since it was `synced`. */
+export function halfWritten(synced: Entry, now: Entry): Entry {
+  if (synced === now || synced.kind !== 'file' || now.kind !== 'file') return now
+  const known = halves.get(now)
+  if (known) return known
+  const edits: Edit[] = []
+  let rest = now.edits
+  for (; rest && rest !== synced.edits; rest = rest.below) edits.push(rest.top)
+  // To empty a file drops its edits.
+  let file = rest ? synced : resized(synced, 0)
+  let left = edits.reduce((sum, { data }) => sum + (data?.length ?? 0), 0) >> 1
+  for (const { offset, data } of edits.reverse()) {
+    if (left <= 0) break
+    file = data ? written(file, offset, data.subarray(0, left)) : resized(file, offset)
+    left -= data?.length ?? 0
+  }
+  halves.set(now, file)
+  return file
+}
 
 export function contentOf({ size, edits }: File): Buffer {
   const content = Buffer.alloc(size)

@@ -1,5 +1,5 @@
 import { findTokens } from '../../model/tokens.ts'
-import { applyCall, pathIn, WRITES } from './file-calls.ts'
+import { applyCall, applySync, isSync, pathIn, WRITES } from './file-calls.ts'
 import type { FileSystem, TreeChange } from './file-system.ts'
 import { dataOf, hexOf, inHex, type SystemCall, textOf } from './system-calls.ts'
 import type { Trace, TraceEvent } from './trace.ts'
@@ -11,6 +11,8 @@ export const MAX_CHANGES = 50_000
 /** What a traced process has done, as far as the order of a history depends on it. */
 export type Action = { pid: number } & (
   | { type: 'change'; change: TreeChange }
+  /** A service has committed what it asked for. No trace shows that. */
+  | { type: 'commit'; deliver(): void }
   /** It has written a line of the protocol. */
   | { type: 'line'; isReceipt: boolean }
   /** It has begun a request to the scripted model. */
@@ -86,17 +88,28 @@ export class Recorder {
     return actions
   }
 
-  #take({ process: { pid, cwd }, call, isUnfinished }: TraceEvent, actions: Action[]): void {
+  #take(event: TraceEvent, actions: Action[]): void {
+    const {
+      process: { pid, cwd },
+      call,
+      isUnfinished,
+    } = event
     const isSend = call && (WRITES.has(call.name) || call.name.startsWith('send'))
     const to = isSend ? textOf(call.args[0]) : ''
     if (!call) actions.push({ pid, type: 'message' })
+    else if (isSync(call)) this.#changed(pid, applySync(this.#files, { ...event, call }), actions)
     else if (/^(pipe|socket):/.test(to)) {
       if (!isUnfinished || this.#isMessage(to, call)) this.#sent(pid, to, call, actions)
     } else if (!isUnfinished) {
       const change = call.value >= 0 ? applyCall(this.#files, call, cwd) : this.#refused(call, to)
-      if (change) actions.push({ pid, type: 'change', change })
+      if (change) this.#changed(pid, change, actions)
       else this.#elsewhere(call, to)
     }
+  }
+
+  #changed(pid: number, change: TreeChange | undefined, actions: Action[]): void {
+    if (change)
+      actions.push({ pid, type: 'change', change: { ...change, operations: this.#files.synced.operations.length } })
   }
 
   #sent(pid: number, channel: string, call: SystemCall, actions: Action[]): void {

@@ -5,10 +5,12 @@ import { messageOf } from '../../model/errors.ts'
 /** One write of up to this many bytes is traced whole. */
 const MAX_WRITE_BYTES = 64 * 2 ** 20
 
-/** What changes files, moves an offset, carries a message or starts a task. A `?` marks what some processors lack. */
+/** What changes or syncs files, moves an offset, carries a message or starts a task. A `?` marks what some processors lack. */
 const CALLS = `?open ?creat openat ?openat2 write writev pwrite64 pwritev ?pwritev2 lseek truncate ftruncate fallocate
   ?copy_file_range sendfile ?rename ?renameat renameat2 ?link linkat ?symlink symlinkat ?unlink unlinkat ?mkdir mkdirat
-  ?rmdir ?chmod fchmod fchmodat chdir fchdir sendto sendmsg clone ?clone3 ?fork ?vfork`.split(/\s+/)
+  fsync fdatasync sync syncfs ?rmdir ?chmod fchmod fchmodat chdir fchdir sendto sendmsg clone ?clone3 ?fork ?vfork`.split(
+  /\s+/,
+)
 
 /** What names the other end of a socket, or its own. */
 const CONNECTING = ['connect', 'bind', 'getsockname', 'sendto', 'sendmsg', 'sendmmsg']

@@ -10,9 +10,12 @@ export interface TracedProcess {
 /** A call, or with none, the end of the process. */
 export interface TraceEvent {
   process: TracedProcess
+  thread: number
   call: SystemCall | undefined
   /** The call has only begun. What it sends can be read, and answered, before the trace shows its end. */
   isUnfinished?: boolean
+  /** It is the end of such a call. */
+  isResumed?: boolean
 }
 
 const UNFINISHED = ' <unfinished ...>'
@@ -82,12 +85,17 @@ export class Trace {
       this.#noteCutOff(this.#unfinished.get(thread))
       this.#unfinished.delete(thread)
       this.#processes.delete(thread)
-      return thread === process.pid ? { process, call: undefined } : undefined
+      return thread === process.pid ? { process, thread, call: undefined } : undefined
     }
     if (text.endsWith(UNFINISHED)) {
       const begun = text.slice(0, -UNFINISHED.length)
       this.#unfinished.set(thread, begun)
-      return { process, call: { ...parseCall(`${begun}) = ?`), value: Number.POSITIVE_INFINITY }, isUnfinished: true }
+      return {
+        process,
+        thread,
+        call: { ...parseCall(`${begun}) = ?`), value: Number.POSITIVE_INFINITY },
+        isUnfinished: true,
+      }
     }
     const isResumed = text.startsWith('<...')
     const whole = isResumed ? this.#unfinished.get(thread) + text.slice(text.indexOf('>') + 1) : text
@@ -97,7 +105,7 @@ export class Trace {
     if (call.name.endsWith('chdir') && call.value === 0) process.cwd = resolve(process.cwd, textOf(call.args[0]))
     if (STARTS_TASK.test(call.name) && call.value > 0 && !this.#adopted.delete(call.value))
       this.#start(call.value, process, whole)
-    return { process, call }
+    return { process, thread, call, isResumed }
   }
 
   #noteCutOff(text: string | undefined): void {

@@ -11,7 +11,11 @@ export interface Packages {
 }
 
 /** What the engine gives an adapter for its runtime, from a start to the next crash. */
-export interface Context extends Omit<Start, 'type' | 'protocol'> {
+export interface Context extends Omit<Start, 'type' | 'protocol' | 'postgresUrl' | 'services'> {
+  /** For an adapter with `postgres: true`. */
+  postgresUrl: string
+  /** For one of its `services`: where to connect, and the name under which to keep all state. */
+  service(name: string): { url: string; scope: string }
   packages: Packages
   /** The engine's clock, in milliseconds. */
   now(): number
@@ -55,7 +59,22 @@ export interface Runtime {
   tick?(): Promise<void> | void
 }
 
-export interface Adapter extends Omit<Description, 'version' | 'packages'> {
+/** How to manage a runtime's state on a service. A scope is a name that no other run has, such as for a prefix of keys. */
+export interface ServiceHooks<State = unknown> {
+  /** Where it listens, with the port. */
+  url: string
+  setUp?(scope: string): unknown
+  /** All state in the scope, as JSON that is equal for equal state. */
+  capture(scope: string): Promise<State> | State
+  /** The scope has just been set up. */
+  restore(scope: string, state: State): unknown
+  /** Removes all that is in the scope. */
+  tearDown(scope: string): unknown
+}
+
+export interface Adapter extends Omit<Description, 'version' | 'packages' | 'services'> {
+  /** By name: the services in which the runtime keeps state, other than Postgres. */
+  services?: Record<string, ServiceHooks>
   /** The runtime's version, or the packages that it needs; the first one's version is reported. */
   version?: string | { of: string[] }
   /** Set before the runtime is loaded: the switches that keep it off the network. */

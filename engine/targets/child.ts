@@ -151,6 +151,13 @@ export class Child {
     }
   }
 
+  /** Resolves when none of its threads is at work. One can hand over to another while they are looked at, so that is done twice. */
+  async pause(timeoutMs: number): Promise<void> {
+    const deadline = performance.now() + timeoutMs
+    const pids = this.trace?.livePids ?? this.#pids()
+    while ((pids.some(isRunnable) || pids.some(isRunnable)) && performance.now() < deadline) await sleep(1)
+  }
+
   async dispose(): Promise<void> {
     this.kill()
     await this.gone

@@ -33,9 +33,9 @@ export class ConnectionWatch {
   readonly #onStray: (address: string) => void
   readonly #timer = setInterval(() => this.read(), POLL_MS).unref()
 
-  constructor(tracePath: string, modelPort: number, onStray: (address: string) => void) {
+  constructor(tracePath: string, ports: readonly number[], onStray: (address: string) => void) {
     this.#trace = new Trace(tracePath, '/')
-    this.#own = new Set([modelPort, 0])
+    this.#own = new Set([...ports, 0])
     this.#onStray = onStray
   }
 

@@ -8,11 +8,15 @@ import type { Context, Packages } from './adapter.ts'
 
 const storeFailure = (): Error => Object.assign(new Error('EIO: the store fails'), { code: 'EIO' })
 
+/** With no URL, a driver would try the machine's own server. This one fails, and its error has the cure. */
+const NO_POSTGRES = 'postgresql://localhost/?host=/the-adapter-needs/postgres:true'
+
 /** Takes back what the last life did to `fs`. */
 let unpatch: (() => unknown) | undefined
 
 /** The adapter's helpers, built on the port. This runs in the target's process. */
-export function contextFor({ dataDir, modelUrl, mcpUrl, defaults }: Start, port: Port, packages: Packages): Context {
+export function contextFor(start: Start, port: Port, packages: Packages): Context {
+  const { dataDir, modelUrl, mcpUrl, defaults, postgresUrl = NO_POSTGRES, services } = start
   unpatch?.()
   unpatch = undefined
   syncBuiltinESMExports()
@@ -36,6 +40,12 @@ export function contextFor({ dataDir, modelUrl, mcpUrl, defaults }: Start, port:
     modelUrl,
     mcpUrl,
     defaults,
+    postgresUrl,
+    service(name) {
+      const service = services?.[name]
+      if (!service) throw new Error(`the adapter has no service "${name}". Add its hooks to "services"`)
+      return service
+    },
     packages,
     port,
     now: () => port.now(),

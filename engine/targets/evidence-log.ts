@@ -17,6 +17,8 @@ export interface RawRequest {
   body: string
 }
 
+type Write = Omit<TreeChange, 'after'>
+
 const asLines = (values: readonly object[]): string => values.map((value) => `${JSON.stringify(value)}\n`).join('')
 
 /** What the processes of one run print, ask and write, and the data that they leave. Secrets are masked when it is saved. */
@@ -25,7 +27,7 @@ export class EvidenceLog {
   readonly #maskBytes: MaskBytes
   readonly #outputs = new Map<number, string>()
   readonly #requests: (RawRequest & { process: number })[] = []
-  readonly #writes: (TreeChange & { process: number })[] = []
+  readonly #writes: (Write & { process: number })[] = []
   readonly #folders = new Map<string, FileTree>()
 
   constructor(env: Readonly<Record<string, string>>) {
@@ -41,7 +43,7 @@ export class EvidenceLog {
     this.#requests.push({ process, ...request })
   }
 
-  wrote(process: number, change: TreeChange): void {
+  wrote(process: number, change: Write): void {
     this.#writes.push({ process, ...change })
   }
 

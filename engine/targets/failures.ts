@@ -15,7 +15,7 @@ export type Cause = HostFailed['kind']
 /** A sentence to add if the text shows a connection that failed. */
 export const networkHint = (text: string): string =>
   /ECONNREFUSED|ENETUNREACH|EAI_AGAIN|ENOTFOUND|fetch failed|Connection refused|Network is unreachable/.test(text)
-    ? ' A target reaches only its model; for a service of your own, pass --allow-network.'
+    ? ' A target reaches only what steerproof gives it; for a service of your own, pass --allow-network.'
     : ''
 
 function messageFor({ id, doctorCommand }: Naming, what: string, output: string): string {

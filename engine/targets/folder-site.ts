@@ -1,9 +1,12 @@
 import { basename, join } from 'node:path'
-import type { Host, Inspect, Port, Site, Snapshot } from '../../model/contract.ts'
+import type { Host, Inspect, Obstacle, Port, Site, Snapshot } from '../../model/contract.ts'
 import { UnsoundImages } from '../../model/errors.ts'
+import type { DatabaseFault } from '../../model/faults.ts'
 import { GRANTS } from '../../model/grants.ts'
 import { PROTOCOL_VERSION } from '../../model/lines.ts'
-import { portableName } from '../storage/file-names.ts'
+import type { Access, Observer, Service } from '../services/service.ts'
+import { digestOf, SiteServices } from '../services/site-services.ts'
+import { isNote, portableName } from '../storage/file-names.ts'
 import { FileSystem, type TreeChange } from '../storage/file-system.ts'
 import { differences, entriesOf, type FileTree, hasSameBytes } from '../storage/file-tree.ts'
 import { readFolder, writeFolder } from '../storage/folders.ts'
@@ -18,6 +21,7 @@ import type { Network } from './network.ts'
 import { ProcessHost, type ProcessOptions } from './process-host.ts'
 import type { ProcessPool } from './process-pool.ts'
 import { cachePath, fullScratch, newSitePath, removeFolder } from './scratch.ts'
+import { type FolderSnapshot, PowerImages, snapshotOf, withStates } from './snapshot.ts'
 
 export interface SiteOptions extends ProcessOptions {
   launchAt(folder: string): Launch
@@ -25,14 +29,10 @@ export interface SiteOptions extends ProcessOptions {
   network: Network
   isTraced: boolean
   pool?: ProcessPool | undefined
+  services: readonly Service[]
   /** Its program is an adapter module. */
   isModule: boolean
   inspect?: Inspect | undefined
-}
-
-interface FolderSnapshot extends Snapshot {
-  place: string
-  tree: FileTree
 }
 
 interface Life {
@@ -44,42 +44,56 @@ interface Life {
   recorder?: Recorder | undefined
   /** Its process is not killed, and may go on to another site. */
   isSpared?: boolean
+  access?: Access
+  /** Resolves when its services have let go of it. */
+  cut?: Promise<void> | undefined
   closeRoute(): void
   closeDebugger?: () => void
 }
 
-/** The storage of a real process: a scratch folder with its data and its home, which exists while the site is open. */
+/** The storage of a real process: a scratch folder with its data and its home, and its share of each service. */
 export class FolderSite implements Site {
   isReused = false
   untraced: string | undefined
   readonly capture: (() => Snapshot) | undefined
+  readonly afterPowerLoss: Site['afterPowerLoss']
   readonly evidence: EvidenceLog | undefined
   readonly #options: SiteOptions
   readonly #folder: string
   readonly #files: FileSystem
+  readonly #services: SiteServices
   readonly #outside = new Set<string>()
   readonly #hosts: ProcessHost[] = []
   #lives: Life[] = []
   /** The data as of the last change that the engine has been told of. The trace may be further. */
   #snapshot: FolderSnapshot
-  /** What the folder is to hold before the next life, if that is not what it holds now. */
-  #pending: FileTree | undefined
+  /** How many operations on its files lead up to that. */
+  #operations = 0
+  /** What the site is to hold before the next life, if that is not what it holds now. */
+  #pending: FolderSnapshot | undefined
   #reliesOnTrace = false
   #ready: Promise<void> = Promise.resolve()
 
   /** Runtimes store absolute paths, so a snapshot is restored where it was taken. */
   constructor(options: SiteOptions, from?: Snapshot, evidence?: EvidenceLog) {
-    const { place = newSitePath(), tree = NEW_SITE } = (from ?? {}) as Partial<FolderSnapshot>
+    const { place = newSitePath(), tree = NEW_SITE, states = [] } = (from ?? {}) as Partial<FolderSnapshot>
     this.#options = options
     this.evidence = evidence
     this.#folder = place
     this.#files = new FileSystem(place, tree)
-    this.#snapshot = this.#snapshotOf(tree)
-    this.#pending = tree
+    this.#services = new SiteServices(options.services, place)
+    this.#snapshot = this.#pending = snapshotOf(place, tree, states)
     if (!options.isTraced) return
     this.capture = () => {
       this.#reliesOnTrace = true
       return this.#snapshot
+    }
+    if (!options.services.every(({ knowsSyncs }) => knowsSyncs)) return
+    const images = new PowerImages((path) => this.#nameOf(path))
+    this.afterPowerLoss = (loss) => {
+      this.#reliesOnTrace = true
+      this.#files.synced.follow(this.#operations)
+      return images.of(loss, this.#files.synced, this.#snapshot)
     }
   }
 
@@ -99,27 +113,32 @@ export class FolderSite implements Site {
     this.#hosts.push(host)
     this.#ready = this.#ready
       .then(() => this.#clear(true))
-      .then(() => this.#begin(life, route, port.now()))
+      .then(() => this.#begin(life, route, port))
       .catch((error) => host.fail(`could not be started (${error})`))
     return host
   }
 
   rollBack(to: Snapshot): void {
-    this.#pending = (to as FolderSnapshot).tree
+    this.#pending = to as FolderSnapshot
     this.#reliesOnTrace = true
   }
 
-  fillDisk(bytes: number): void {
-    for (const { host, isOver } of this.#lives) if (!isOver) host.fillDisk(bytes)
+  obstruct(obstacle: Obstacle, fault: 'fail' | DatabaseFault): void {
+    if (fault !== 'fail') this.#services.obstruct(obstacle, fault)
+    else for (const { host, isOver } of this.#lives) if (!isOver && 'fullAt' in obstacle) host.fillDisk(obstacle.fullAt)
   }
 
   beginMove(): void {
     this.#files.highWater = 0
+    this.#services.beginMove()
   }
 
   findsAlike(a: Snapshot, b: Snapshot): boolean {
     const isRead = (path: string): boolean => !this.#options.isTraced || this.#files.read.has(path)
-    return differences((a as FolderSnapshot).tree, (b as FolderSnapshot).tree, isRead).next().done === true
+    const [one, other] = [a as FolderSnapshot, b as FolderSnapshot]
+    return (
+      digestOf(one.states) === digestOf(other.states) && differences(one.tree, other.tree, isRead).next().done === true
+    )
   }
 
   async dispose(): Promise<void> {
@@ -127,7 +146,8 @@ export class FolderSite implements Site {
     const noRoom = fullScratch()
     await this.#ready
       .then(() => this.#clear(false))
-      .then(() => this.evidence?.ended(readFolder(this.#folder)))
+      .then(() => this.evidence?.ended(withStates(readFolder(this.#folder), this.#snapshot.states)))
+      .finally(() => this.#services.close())
       .finally(() => removeFolder(this.#folder))
     const failure =
       noRoom ?? strayFailure(this.#options, this.#options.network) ?? this.#hosts.find((host) => host.failure)?.failure
@@ -135,24 +155,56 @@ export class FolderSite implements Site {
     if (this.untraced && this.#reliesOnTrace) throw new UnsoundImages(this.untraced)
   }
 
-  #snapshotOf(tree: FileTree): FolderSnapshot {
-    return { place: this.#folder, bytes: tree.bytes, tree }
+  #nameOf(path: string): string {
+    return this.#options.mask(portableName(path))
   }
 
   #tell(port: Port, process: number, traced: TreeChange, write: number | undefined): void {
-    const { after, torn, fullAt, written: _, ...change } = traced
-    // The adapter's notes stand for a client's memory, which is not under test.
-    const isNote = !change.file.includes('/')
+    const { after, torn, fullAt, written: _, operations = 0, change: kind, ...rest } = traced
+    const file = this.#nameOf(rest.file)
+    const withTree = (tree: FileTree): FolderSnapshot => snapshotOf(this.#folder, tree, this.#snapshot.states)
+    const apply = (): void => {
+      this.evidence?.wrote(process, traced)
+      this.#operations = operations
+      if (after !== this.#snapshot.tree) this.#snapshot = withTree(after)
+    }
+    if (kind === 'sync') {
+      this.evidence?.wrote(process, traced)
+      this.#operations = operations
+      port.synced?.(file)
+      return
+    }
+    const isUnderTest = !isNote(rest.file)
     port.changed?.({
-      change: { ...change, file: this.#options.mask(portableName(change.file)) },
+      change: { ...rest, change: kind, file },
       write,
-      fullAt: isNote ? undefined : fullAt,
-      torn: torn && !isNote ? () => this.#snapshotOf(torn()) : undefined,
-      apply: () => {
-        this.evidence?.wrote(process, traced)
-        if (after !== this.#snapshot.tree) this.#snapshot = this.#snapshotOf(after)
-      },
+      obstacle: isUnderTest && fullAt !== undefined ? { fullAt } : undefined,
+      torn: isUnderTest && torn ? () => withTree(torn()) : undefined,
+      apply,
     })
+  }
+
+  #observerOf({ host, number }: Life, port: Port, service: number): Observer {
+    return {
+      lostTrack: (why) => {
+        this.untraced ??= this.#options.mask(why)
+      },
+      committed: ({ change, state, obstacle }) =>
+        host.committed((write) =>
+          port.changed?.({
+            change: { ...change, file: this.#nameOf(change.file) },
+            write,
+            obstacle,
+            torn: undefined,
+            apply: () => {
+              const { tree, states } = this.#snapshot
+              this.evidence?.wrote(number, change)
+              if (states[service] !== state)
+                this.#snapshot = snapshotOf(this.#folder, tree, states.with(service, state))
+            },
+          }),
+        ),
+    }
   }
 
   async #launchFor(life: Life): Promise<Launch> {
@@ -169,11 +221,14 @@ export class FolderSite implements Site {
     return waiting
   }
 
-  async #begin(life: Life, route: ReturnType<Loopback['route']>, now: number): Promise<void> {
-    if (life.number > 1 && this.#lives.length === 0) this.evidence?.crashed(readFolder(this.#folder))
+  async #begin(life: Life, route: ReturnType<Loopback['route']>, port: Port): Promise<void> {
+    const now = port.now()
+    if (life.number > 1 && this.#lives.length === 0)
+      this.evidence?.crashed(withStates(readFolder(this.#folder), this.#snapshot.states))
     this.#lives.push(life)
     const launch = await this.#launchFor(life)
-    if (life.isOver) return
+    life.access = await this.#services.admit((service) => this.#observerOf(life, port, service))
+    if (life.isOver) return this.#end(life, false)
     const { isTraced, pool } = this.#options
     const used = pool?.take(this.#folder)
     const child = used ?? new Child(launch, isTraced)
@@ -184,12 +239,15 @@ export class FolderSite implements Site {
     life.recorder = child.trace && new Recorder(child.trace, this.#files, channels, this.#outside)
     const start = { type: 'start', protocol: PROTOCOL_VERSION, ...route.urls, defaults: GRANTS.default, now } as const
     const moved = used && { cwd: launch.cwd, env: foldersIn(this.#folder) }
-    child.begin(life.host, { ...start, dataDir: join(this.#folder, 'data'), moved })
+    child.begin(life.host, { ...start, ...life.access.given, dataDir: join(this.#folder, 'data'), moved })
     life.host.attach(child, life.recorder)
   }
 
   #end(life: Life, isQuiet: boolean): void {
     life.isOver = true
+    life.cut ??= life.access?.cut()
+    // It is awaited before the site is used again.
+    life.cut?.catch(() => {})
     // A server that the adapter has started would outlive the life.
     life.isSpared = isQuiet && this.#options.pool !== undefined && life.child?.trace?.livePids.length === 1
     if (!life.isSpared) life.child?.kill()
@@ -208,16 +266,18 @@ export class FolderSite implements Site {
     await Promise.all(over.map((life) => this.#release(life)))
     if (!isNeeded) return
     // A spared process still has its files open and locked, so the next life gets new ones.
-    if (over.some(({ isSpared }) => isSpared)) this.#pending ??= this.#snapshot.tree
-    const tree = this.#pending ?? (this.#lives.length === 0 ? real : undefined)
-    if (this.#pending) {
-      removeFolder(this.#folder)
-      writeFolder(this.#folder, this.#pending)
-    }
+    if (over.some(({ isSpared }) => isSpared)) this.#pending ??= this.#snapshot
+    const pending = this.#pending
     this.#pending = undefined
-    if (!tree) return
+    if (pending) {
+      removeFolder(this.#folder)
+      writeFolder(this.#folder, pending.tree)
+    } else if (this.#lives.length > 0) return
+    const tree = pending?.tree ?? real ?? this.#snapshot.tree
     this.#files.reset(tree)
-    this.#snapshot = this.#snapshotOf(tree)
+    this.#operations = 0
+    const states = await (pending ? this.#services.restore(pending.states) : this.#services.capture())
+    this.#snapshot = snapshotOf(this.#folder, tree, states)
   }
 
   /** Writes through `mmap` or io_uring are in no trace, so the files in memory are compared with the real ones. */
@@ -236,7 +296,7 @@ export class FolderSite implements Site {
     return real
   }
 
-  async #release({ child, recorder, isSpared, closeRoute, closeDebugger }: Life): Promise<void> {
+  async #release({ child, recorder, isSpared, cut, closeRoute, closeDebugger }: Life): Promise<void> {
     const { pool } = this.#options
     closeRoute()
     closeDebugger?.()
@@ -244,5 +304,6 @@ export class FolderSite implements Site {
     for (const path of recorder?.outside ?? []) this.#outside.add(path)
     if (recorder?.hasStrayed) pool?.noteStray()
     if (child && !(isSpared && pool?.keep(child, recorder))) await child.dispose()
+    await cut
   }
 }

@@ -40,8 +40,8 @@ export class Inbox {
   add(actions: readonly Action[]): void {
     for (const action of actions) {
       if (action.type === 'line') this.#speaker = action.pid
-      if (action.type === 'change' || action.type === 'message') this.#actions.push(action)
-      else this.#place(action, ++this.#inTrace[action.type])
+      if (action.type === 'line' || action.type === 'request') this.#place(action, ++this.#inTrace[action.type])
+      else this.#actions.push(action)
     }
     // What is sent can arrive before the trace shows the end of its write, and there may be no trace at all.
     for (const { channel, number, isReceipt } of this.#arrived)
@@ -70,6 +70,7 @@ export class Inbox {
       } else {
         this.#actions.shift()
         if (action.type === 'change') this.#onChange(action.change)
+        if (action.type === 'commit') action.deliver()
       }
     }
     return true

@@ -6,8 +6,8 @@ import { namespace } from './namespace.ts'
 
 /** What one target can reach. */
 export interface Network {
-  /** Where its model is served. */
-  socket: Server
+  /** A socket that it can reach, such as for its model. */
+  listen(): Promise<Server>
   /** What goes before its command. */
   entering(cwd: string): string[]
   /** Set if its connections must be read from a trace. `stop` is called at one that is not allowed. */
@@ -16,19 +16,27 @@ export interface Network {
   stray?(): string | undefined
 }
 
-async function open(): Promise<Network> {
+async function listen(): Promise<Server> {
   const socket = createServer()
   await once(socket.listen(0, '127.0.0.1'), 'listening')
-  return { socket, entering: () => [] }
+  return socket
 }
 
-function watched(network: Network): Network {
+const OPEN: Network = { listen, entering: () => [] }
+
+function watched(): Network {
+  const ports: number[] = []
   const watches = new Set<ConnectionWatch>()
   let stray: string | undefined
   return {
-    ...network,
+    ...OPEN,
+    async listen() {
+      const socket = await listen()
+      ports.push((socket.address() as AddressInfo).port)
+      return socket
+    },
     watch(tracePath, stop) {
-      const watch = new ConnectionWatch(tracePath, (network.socket.address() as AddressInfo).port, (address) => {
+      const watch = new ConnectionWatch(tracePath, ports, (address) => {
         stray ??= address
         stop()
       })
@@ -44,10 +52,10 @@ function watched(network: Network): Network {
 
 /** Unless the user allows more: a namespace with only loopback, or else a watch on each connection. */
 export async function networkFor(isAllowed: boolean, noTracer: string | undefined): Promise<Network> {
-  if (isAllowed) return open()
+  if (isAllowed) return OPEN
   const own = await namespace()
-  if (own) return { socket: await own.listen(), entering: (cwd) => own.entering(cwd) }
-  if (noTracer === undefined) return watched(await open())
+  if (own) return { listen: () => own.listen(), entering: (cwd) => own.entering(cwd) }
+  if (noTracer === undefined) return watched()
   throw new TargetError(
     `A target cannot be kept off the network here: no namespace can be made, and ${noTracer}. On Linux, run "apt-get install strace util-linux iproute2". Or pass --allow-network if you trust it with your network.`,
   )

@@ -1,3 +1,4 @@
+import { setTimeout as sleep } from 'node:timers/promises'
 import type { Gates, Host, Port, ProviderStore } from '../../model/contract.ts'
 import type { TargetError } from '../../model/errors.ts'
 import type { EngineLine, HostLine } from '../../model/lines.ts'
@@ -21,6 +22,10 @@ const ARRIVAL_MS = 3000
 /** How often the trace of a silent host is read. */
 const TRACE_POLL_MS = 250
 
+/** How long a commit's answer is kept back from a host that stays at work. */
+const PAUSE_MS = 1000
+/** How long it is kept back for the engine to decide on a kill. */
+const KILL_MS = 100
 /** How long a host has between SIGTERM and SIGKILL. */
 const SHUT_DOWN_MS = 2000
 
@@ -77,6 +82,11 @@ export class ProcessHost implements Host, Listener, Caller {
     return this.#committing.size > 0
   }
 
+  /** The shown write that a change is now a part of. */
+  get #wholeWrite(): number | undefined {
+    return [...this.#committing].find(([, isWhole]) => isWhole)?.[0]
+  }
+
   get #isOver(): boolean {
     return this.#state === 'failed' || this.#state === 'ended'
   }
@@ -112,6 +122,23 @@ export class ProcessHost implements Host, Listener, Caller {
   fillDisk(bytes: number): void {
     this.#fullSince = Number.POSITIVE_INFINITY
     limitFiles(this.#child?.trace?.livePids ?? [], bytes)
+  }
+
+  /**
+   * A service has committed, and keeps its answer back. What the host says before it gets that cannot rest on the commit,
+   * so a receipt that does not wait is given time to come first.
+   */
+  async committed(deliver: (write: number | undefined) => void): Promise<void> {
+    if (this.#calls.size > 0 && !this.#options.lockstep) await this.#child?.pause(PAUSE_MS)
+    if (this.#isOver) return
+    this.#readTrace(performance.now())
+    const delivered = new Promise<void>((resolve) =>
+      this.#inbox.add([{ type: 'commit', pid: 0, deliver: () => resolve(deliver(this.#wholeWrite)) }]),
+    )
+    this.#isUrgent ||= !this.#recorder
+    this.#wake()
+    // With no images, a crash here is a real kill, which should fall before the answer.
+    if (!this.#recorder) await Promise.race([delivered, sleep(KILL_MS)])
   }
 
   fail(said: string, cause?: Cause): void {
@@ -210,7 +237,7 @@ export class ProcessHost implements Host, Listener, Caller {
   }
 
   #changed(change: TreeChange): void {
-    this.#home.onChange(change, [...this.#committing].find(([, isWhole]) => isWhole)?.[0])
+    this.#home.onChange(change, this.#wholeWrite)
   }
 
   #end(state: 'failed' | 'ended', isQuiet: boolean): void {

@@ -1,4 +1,4 @@
-import { spawn } from 'node:child_process'
+import { type ChildProcess, spawn, spawnSync } from 'node:child_process'
 import { mkdirSync, mkdtempSync, readdirSync, realpathSync, rmSync, statfsSync, writeFileSync } from 'node:fs'
 import type { Socket } from 'node:net'
 import { tmpdir } from 'node:os'
@@ -8,9 +8,8 @@ import { messageOf, TargetError } from '../../model/errors.ts'
 import { kill, killTagged, TAG_LINE, TAG_PREFIX } from './descendants.ts'
 import { shell, systemPath } from './system-programs.ts'
 
-/** Waits for this process to end, in whatever way, and then does what it could not. */
-const JANITOR = `cat >/dev/null
-  for group in "$1"/groups/*; do kill -s KILL -- "-$(basename "$group")"; done
+/** Does what this process could not. */
+const JANITOR = `for group in "$1"/groups/*; do kill -s KILL -- "-$(basename "$group")"; done
   for round in 1 2; do kill -s KILL $(grep -ls '${TAG_LINE}${TAG_PREFIX}' /proc/[0-9]*/limits | cut -d/ -f3); sleep 0.1; done
   rm -rf "$1"`
 
@@ -40,22 +39,43 @@ export function fullScratch(): TargetError | undefined {
   return blocks > 0 && bavail * bsize < MIN_FREE_BYTES ? noRoom('the disk is full') : undefined
 }
 
+/** Starts what waits for this process to end, in whatever way, and then runs the command. */
+function outliving(command: readonly string[], env: NodeJS.ProcessEnv): ChildProcess {
+  const waiter = spawn(shell(), ['-c', 'cat >/dev/null; exec "$@"', 'sh', ...command], {
+    cwd: '/',
+    env,
+    detached: true,
+    stdio: ['pipe', 'ignore', 'ignore'],
+  })
+  waiter.unref()
+  ;(waiter.stdin as Socket).unref()
+  return waiter
+}
+
+const LAST_COMMAND_MS = 30_000
+const lastCommands: (() => void)[] = []
+
+/** The command is run before this process ends, or after, if it is killed. */
+export function runAtEnd([file = '', ...args]: readonly string[], env: NodeJS.ProcessEnv): void {
+  scratchRoot()
+  const waiter = outliving([file, ...args], { ...env, PATH: systemPath() })
+  lastCommands.push(() => {
+    const { status } = spawnSync(file, args, { env, stdio: 'ignore', timeout: LAST_COMMAND_MS })
+    if (status === 0 && waiter.pid) kill(-waiter.pid)
+  })
+}
+
 let root: string | undefined
 
 /** The one folder under which all scratch files go. It is removed, and all targets are killed, when this process ends. */
 function scratchRoot(): string {
   if (root) return root
   const folder = makeRoot()
-  const janitor = spawn(shell(), ['-c', JANITOR, 'janitor', folder], {
-    env: { PATH: systemPath() },
-    detached: true,
-    stdio: ['pipe', 'ignore', 'ignore'],
-  })
-  janitor.unref()
-  ;(janitor.stdin as Socket).unref()
+  const janitor = outliving([shell(), '-c', JANITOR, 'janitor', folder], { PATH: systemPath() })
   onExit(() => {
     for (const group of readdirSync(join(folder, 'groups'))) kill(-Number(group))
     killTagged(TAG_PREFIX)
+    for (const run of lastCommands) run()
     removeFolder(folder)
     if (janitor.pid) kill(-janitor.pid)
   })

@@ -4,6 +4,7 @@ import type { Host, Port } from '../../model/contract.ts'
 import { traceOf } from '../../model/errors.ts'
 import type { EngineLine, HostLine } from '../../model/lines.ts'
 import type { Answers, Ask } from '../../model/protocol.ts'
+import { RUNS_HOOKS, serveHooks } from '../services/hooks.ts'
 import type { Adapter, Packages } from './adapter.ts'
 import { contextFor } from './context.ts'
 import { INSPECT_PORT, waitingForDebugger } from './debugger-port.ts'
@@ -105,7 +106,13 @@ async function handle(
     } else {
       const installed = Object.fromEntries(needed.map((name) => [name, packages.find(name).version]))
       const version = Object.values(installed)[0] ?? (adapter.version as string | undefined)
-      life.tell({ ...adapter, type: 'description', version, packages: installed })
+      life.tell({
+        ...adapter,
+        type: 'description',
+        version,
+        packages: installed,
+        services: Object.keys(adapter.services ?? {}),
+      })
     }
   } else if (line.type !== 'settle') await host?.command(line)
   else {
@@ -116,6 +123,7 @@ async function handle(
 
 /** Speaks the line protocol for a module's adapter. This runs in the target's process. */
 export async function serve(load: () => Promise<Adapter | undefined>, packageFolders: string[]): Promise<void> {
+  if (process.env[RUNS_HOOKS]) return serveHooks(load())
   const write = process.stdout.write.bind(process.stdout)
   const say: Say = (line) => void write(`${JSON.stringify(line)}\n`)
   // What the runtime prints must not get between the protocol's lines.

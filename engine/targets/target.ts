@@ -1,8 +1,10 @@
 import { join } from 'node:path'
 import type { Pool, Target } from '../../model/contract.ts'
-import { messageOf } from '../../model/errors.ts'
+import { messageOf, TargetError } from '../../model/errors.ts'
 import { type Description, type HostLine, PROTOCOL_VERSION } from '../../model/lines.ts'
+import { listed } from '../../model/wording.ts'
 import { resolveClaims } from '../results/claims.ts'
+import type { Service } from '../services/service.ts'
 import { writeFolder } from '../storage/folders.ts'
 import { whyNoTracer } from '../storage/strace.ts'
 import { Child, type Launch } from './child.ts'
@@ -33,7 +35,7 @@ const NO_TIMEOUT_MS = Number.POSITIVE_INFINITY
 export interface Program extends Pick<Launch, 'file' | 'args'> {
   cwd?: string
   /** It serves an adapter module, so one process can have a life at one site after another. */
-  isModule?: boolean
+  isModule?: boolean | undefined
   envFrom?(usual: NodeJS.ProcessEnv): NodeJS.ProcessEnv
 }
 
@@ -62,6 +64,31 @@ async function describe(launchAt: (folder: string) => Launch, options: ProcessOp
   }
 }
 
+async function servicesFor(
+  { postgres, services: names = [] }: Description,
+  {
+    allowNetwork,
+    isModule,
+    launchAt,
+    network,
+  }: Pick<SiteOptions, 'launchAt' | 'network'> & Pick<Program, 'isModule'> & TargetOptions,
+  options: ProcessOptions,
+): Promise<Service[]> {
+  const services = postgres ? [await (await import('../services/postgres/store.ts')).postgresFor(network)] : []
+  if (names.length === 0) return services
+  if (!isModule) throw targetFailure(options, 'has "services", whose hooks only an adapter file can have')
+  if (!allowNetwork)
+    throw new TargetError(
+      `target "${options.id}" keeps its state in ${listed(names)}. Pass --allow-network to let it reach that.`,
+    )
+  const home = newSitePath()
+  writeFolder(home, NEW_SITE)
+  return [
+    ...services,
+    ...(await (await import('../services/own-service.ts')).ownServices(names, launchAt(home), options)),
+  ]
+}
+
 function pooled(options: SiteOptions, workers: number): Pool {
   const pool = new ProcessPool(workers)
   return {
@@ -82,7 +109,7 @@ export async function processTarget(
   const { env = {}, timeoutMs = DEFAULT_TIMEOUT_MS, allowNetwork = false } = given
   const noTracer = await whyNoTracer()
   const network = await networkFor(allowNetwork, noTracer)
-  const server = loopback(network.socket)
+  const server = loopback(await network.listen())
   const mask = maskFor(env)
   function launchAt(folder: string): Launch {
     const variables = environmentIn(folder, allowNetwork ? undefined : server.origin, env)
@@ -99,12 +126,18 @@ export async function processTarget(
   } catch (error) {
     throw targetFailure(named, `makes a claim that cannot be checked: ${messageOf(error)}`)
   }
+  const services = await servicesFor(
+    description,
+    { allowNetwork, isModule: program.isModule, launchAt, network },
+    named,
+  )
   const options = {
     ...named,
     lockstep,
     launchAt,
     server,
     network,
+    services,
     isTraced: noTracer === undefined,
     isModule: program.isModule === true,
   }

@@ -13,6 +13,8 @@ export class SqliteMedium implements Medium {
   constructor(db: Database) {
     this.#db = db
     db.pragma('journal_mode = WAL')
+    // Below this, a power loss can take commits that were acknowledged.
+    db.pragma('synchronous = FULL')
     db.exec(SCHEMA)
   }
 

@@ -76,6 +76,8 @@ export interface Rule {
   file?: string
   /** It also judges a history with two live processes, which no other rule asks a runtime to survive. */
   judgesSecondHost?: boolean
+  /** The same, for a history with a power loss. */
+  judgesPowerLoss?: boolean
   /** With inputs of equal text, a break of that rule can look like a break of this one. */
   lookalike?: Rule
   /** For a rule that looks at each input's standing alone. The exhaustive search uses this. */
@@ -90,7 +92,9 @@ export type RuleDefinition = Omit<Rule, 'reached'> & Partial<Pick<Rule, 'reached
 export const defineRule = (rule: RuleDefinition): Rule => ({ reached: 'its "judge" returns a finding', ...rule })
 
 export const judged = (rule: Rule, history: View): Finding =>
-  history.secondHostAt === undefined || rule.judgesSecondHost ? rule.judge(history) : undefined
+  (history.secondHostAt === undefined || rule.judgesSecondHost) && (!history.powerLoss || rule.judgesPowerLoss)
+    ? rule.judge(history)
+    : undefined
 
 function judgeStanding(sent: Sent, check: StandingCheck): Finding {
   let found: Finding

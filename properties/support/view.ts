@@ -1,3 +1,4 @@
+import { isPowerLoss } from '../../model/faults.ts'
 import type { EventOf, History, HistoryEvent } from '../../model/history.ts'
 import { isSameInput } from '../../model/identity.ts'
 import { APPLIED, INPUT, JOINED, REJECTED, SETTLED } from '../../model/records.ts'
@@ -69,6 +70,7 @@ export class View {
   readonly stills: number[] = []
   /** When a second process started beside a live one. */
   secondHostAt: number | undefined
+  powerLoss: At<EventOf<'fault'>> | undefined
   /** When an input last killed its host. */
   poisonedAt = -1
   calmAt: number | undefined
@@ -156,17 +158,22 @@ export class View {
       this.item.push({ at, event: event.event, before: this.#item })
       this.#item = advanceItem(this.#item, event.event)
     } else if (event.type === 'clock') this.#now = event.now
-    else if (event.type === 'fault') this.faults.push(at)
+    else if (event.type === 'fault') this.#injected(event, at)
     else if (event.type === 'restless') this.restless ??= { at, event }
     else if (event.type === 'result')
       this.session(event.session).results = added(this.session(event.session).results, { at, event })
     else if (event.type === 'approval')
       this.session(event.session).approvals = added(this.session(event.session).approvals, { at, event })
-    else if (event.type === 'write' && event.failed) this.failedWrites.push(at)
+    else if (event.type === 'write' && (event.failed || event.unanswered)) this.failedWrites.push(at)
     else if (event.type === 'still') this.stills.push(at)
     else if (event.type === 'second-host') this.secondHostAt ??= at
     else if (event.type === 'side-request') this.#askedAside(event, at)
     else if (event.type === 'ended') this.#ended(event, at)
+  }
+
+  #injected(event: EventOf<'fault'>, at: number): void {
+    this.faults.push(at)
+    if (isPowerLoss(event.fault.fault)) this.powerLoss ??= { at, event }
   }
 
   #requested(seen: Seen<EventOf<'request'>>): void {

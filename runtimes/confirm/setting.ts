@@ -14,7 +14,7 @@ import type { ModelRequest } from '../../model/vocabulary.ts'
 // These scripts confirm findings with no adapter, engine or rule. They share only the loopback model and a scratch home.
 
 // They run under scripts/offline, where the machine's own network has only loopback.
-const server = loopback((await networkFor(true, undefined)).socket)
+const server = loopback(await (await networkFor(true, undefined)).listen())
 export const home: string = newSitePath()
 writeFolder(home, NEW_SITE)
 export const requests: ModelRequest[] = []

@@ -1,6 +1,15 @@
 import { randomUUID } from 'node:crypto'
-import { appendFileSync, existsSync, readFileSync, renameSync, writeFileSync } from 'node:fs'
-import { join } from 'node:path'
+import {
+  appendFileSync,
+  closeSync,
+  existsSync,
+  fsyncSync,
+  openSync,
+  readFileSync,
+  renameSync,
+  writeFileSync,
+} from 'node:fs'
+import { dirname, join } from 'node:path'
 import { accepted, defineAdapter, queued, rejected, TOOL_PARAMETERS } from '../../engine/targets/adapter.ts'
 
 // A small durable runtime behind a plain adapter, which shows no write. PLANT names the one thing that it gets wrong,
@@ -11,10 +20,19 @@ const cache = new Map()
 
 const load = (file) => JSON.parse((existsSync(file) && readFileSync(file, 'utf8')) || '[]')
 
+function sync(path) {
+  const descriptor = openSync(path)
+  fsyncSync(descriptor)
+  closeSync(descriptor)
+}
+
 function save(file, value) {
   if (PLANT === 'rewrite-in-place') return writeFileSync(file, JSON.stringify(value))
   writeFileSync(`${file}.new`, JSON.stringify(value))
+  if (PLANT === 'syncs-both' || PLANT === 'syncs-file') sync(`${file}.new`)
   renameSync(`${file}.new`, file)
+  if (PLANT === 'syncs-too-late') sync(file)
+  if (['syncs-both', 'syncs-folder', 'syncs-too-late'].includes(PLANT)) sync(dirname(file))
 }
 
 /** True once in a whole check, in whichever process asks first. */

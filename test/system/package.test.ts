@@ -64,7 +64,7 @@ describe.each(Object.entries(SOURCES))('installed from a %s', (name, source) => 
     const failed = report.testResults[0].assertionResults.filter(({ status }) => status === 'failed')
     expect(failed.map(({ title }) => title)).toEqual(['no-undecided-rejection', 'crash-keeps-rejection'])
     expect(report.testResults[0].message).toBe('')
-    expect(report.numTotalTests).toBe(33)
+    expect(report.numTotalTests).toBe(34)
   })
 
   test('publint has nothing to say, and an adapter type-checks against the package', async () => {

@@ -16,9 +16,13 @@ test('the vitest entry refuses an option that it does not have', () => {
   expect(() => conformance('reference', { rule: 'x' })).toThrow('no option "rule"')
 })
 
-test.each(broken.map(({ id, breaks }) => [id, breaks]))('the default search finds %s under %s', async (id, rule) => {
-  expect((await find(await target(id), rule, 1)).steps).toBeLessThanOrEqual(8)
-})
+// A simulated runtime has no syncs to leave out. power-loss.test.ts catches the one that does.
+test.each(broken.filter(({ breaks }) => breaks !== 'survives-power-loss').map(({ id, breaks }) => [id, breaks]))(
+  'the default search finds %s under %s',
+  async (id, rule) => {
+    expect((await find(await target(id), rule, 1)).steps).toBeLessThanOrEqual(8)
+  },
+)
 
 test('each rule has a runtime that breaks it', async () => {
   const rules = RULES.map(({ id }) => id).filter((id) => !broken.some(({ breaks }) => breaks === id))

@@ -1,7 +1,11 @@
+import { randomUUID } from 'node:crypto'
 import { createRequire } from 'node:module'
 import { join } from 'node:path'
 import { describe, expect, test } from 'vitest'
+import { blockingQuery } from '../../adapters/blocking-postgres.ts'
+import { server } from '../../engine/services/postgres/server.ts'
 import { writeFolder } from '../../engine/storage/folders.ts'
+import { PostgresMedium } from '../../impl/stores/postgres.ts'
 import { SqliteMedium } from '../../impl/stores/sqlite.ts'
 import { ROOT, scratch } from '../helpers.ts'
 import { testStore } from '../store-contract.ts'
@@ -16,6 +20,15 @@ describe('the store on SQLite', () =>
       () =>
         new SqliteMedium(new Database(join(folder, 'log'))),
   ))
+
+describe('the store on Postgres', async () => {
+  const postgres = await server()
+  const admin = blockingQuery(postgres.url.href)
+  testStore((schema = `s${randomUUID().slice(0, 8)}`) => {
+    admin(`CREATE SCHEMA ${schema}`)
+    return () => new PostgresMedium(blockingQuery(`${postgres.url}&options=-csearch_path=${schema}`))
+  })
+})
 
 test.each(['WAL', 'DELETE', 'TRUNCATE', 'PERSIST'])('SQLite in %s mode has an image for each commit', (mode) => {
   const script = `const db = require(${JSON.stringify(SQLITE)})('db')

@@ -1,0 +1,177 @@
+import { spawn } from 'node:child_process'
+import { createHash, randomBytes } from 'node:crypto'
+import { once } from 'node:events'
+import { type AddressInfo, connect, createServer, type Socket } from 'node:net'
+import { basename } from 'node:path'
+import pLimit from 'p-limit'
+import { messageOf } from '../../model/errors.ts'
+import { inputsIn } from '../../model/tokens.ts'
+import type { Launch } from '../targets/child.ts'
+import { targetFailure } from '../targets/failures.ts'
+import type { ProcessOptions } from '../targets/process-host.ts'
+import { type HookAnswer, type HookCall, RUNS_HOOKS } from './hooks.ts'
+import type { Access, Observer, Service, State, Store } from './service.ts'
+
+type CallHook = (call: Omit<HookCall, 'id'>) => Promise<string | undefined>
+
+/** No two checks share a scope, even on one server. */
+const SCOPE_PREFIX = `steerproof_${randomBytes(6).toString('hex')}_`
+
+function startHooks({ file, args, cwd, env }: Launch, options: ProcessOptions): CallHook {
+  const child = spawn(file, args, {
+    cwd,
+    env: { ...env, [RUNS_HOOKS]: '1' },
+    detached: true,
+    stdio: ['ignore', 'ignore', 'ignore', 'ipc'],
+  })
+  child.unref()
+  const waiting = new Map<number, (answer: Omit<HookAnswer, 'id'>) => void>()
+  child.on('message', ({ id, ...answer }: HookAnswer) => waiting.get(id)?.(answer)).channel?.unref()
+  let calls = 0
+  return async (call) => {
+    const id = ++calls
+    let timer: NodeJS.Timeout | undefined
+    const { value, error } = await new Promise<Omit<HookAnswer, 'id'>>((resolve) => {
+      waiting.set(id, resolve)
+      timer = setTimeout(resolve, options.timeoutMs, { error: `it did not end within ${options.timeoutMs / 1000} s` })
+      child.send({ ...call, id }, (failure) => failure && resolve({ error: 'the process of the hooks has ended' }))
+    })
+    clearTimeout(timer)
+    waiting.delete(id)
+    if (error)
+      throw targetFailure(options, `failed in "${call.hook}" of its service ${call.service}: ${options.mask(error)}`)
+    return value
+  }
+}
+
+class Captured implements State {
+  readonly json: string
+  readonly digest: string
+  readonly bytes: number
+  readonly #service: string
+
+  constructor(service: string, json: string) {
+    this.#service = service
+    this.json = json
+    this.digest = createHash('sha256').update(json).digest('base64')
+    this.bytes = json.length
+  }
+
+  asFile(): [string, string] {
+    return [`${this.#service}.json`, `${this.json}\n`]
+  }
+}
+
+/** A site's scope on a service of the adapter's. Each answer of the service is kept back until the scope has been captured. */
+class OwnStore implements Store {
+  readonly #service: string
+  readonly #url: URL
+  readonly #scope: string
+  readonly #callHook: CallHook
+  readonly #inTurn = pLimit(1)
+  #state: Captured | undefined
+  #isSetUp = false
+
+  constructor(service: string, url: URL, place: string, callHook: CallHook) {
+    this.#service = service
+    this.#url = url
+    this.#scope = SCOPE_PREFIX + basename(place).replace(/\D/g, '')
+    this.#callHook = callHook
+  }
+
+  async restore(state: State | undefined): Promise<State> {
+    await this.close()
+    this.#isSetUp = true
+    await this.#call('setUp')
+    if (state) await this.#call('restore', (state as Captured).json)
+    const restored = await this.capture()
+    if (state && restored.digest !== state.digest)
+      throw new Error(
+        `"capture" of its service ${this.#service} does not give what "restore" was given. Give equal JSON for equal state`,
+      )
+    return restored
+  }
+
+  async capture(): Promise<Captured> {
+    const json = (await this.#call('capture')) ?? 'null'
+    if (json !== this.#state?.json) this.#state = new Captured(this.#service, json)
+    return this.#state
+  }
+
+  async admit(observer: Observer): Promise<Access> {
+    const upstreams: Socket[] = []
+    let isCut = false
+    const inTurn = (work: () => unknown): void => void this.#inTurn(() => isCut || work())
+    const listener = createServer({ noDelay: true }, (client) => {
+      const upstream = connect({
+        host: this.#url.hostname.replace(/[[\]]/g, ''),
+        port: Number(this.#url.port),
+        noDelay: true,
+      })
+      upstreams.push(upstream)
+      client.unref().on('data', (chunk) => inTurn(() => upstream.write(chunk)))
+      upstream.on('data', (chunk) => inTurn(() => this.#report(observer).then(() => isCut || client.write(chunk))))
+      client.on('error', () => {}).on('close', () => inTurn(() => upstream.end()))
+      upstream.on('error', () => {}).on('close', () => inTurn(() => client.end()))
+    })
+    await once(listener.listen(0, '127.0.0.1'), 'listening')
+    const host = `127.0.0.1:${(listener.address() as AddressInfo).port}`
+    const url = Object.assign(new URL(this.#url), { host }).href
+    return {
+      given: { services: { [this.#service]: { url, scope: this.#scope } } },
+      cut: async () => {
+        isCut = true
+        listener.close()
+        // The service closes its side once it has carried out all that it was sent.
+        const live = upstreams.filter((upstream) => !upstream.destroyed)
+        await Promise.all(
+          live.map(
+            (upstream) =>
+              new Promise((resolve) =>
+                upstream
+                  .end()
+                  .once('close', resolve)
+                  .setTimeout(1000, () => upstream.destroy()),
+              ),
+          ),
+        )
+        await this.#inTurn(() => {})
+      },
+    }
+  }
+
+  async close(): Promise<void> {
+    if (this.#isSetUp) await this.#call('tearDown')
+    this.#isSetUp = false
+  }
+
+  #call(hook: HookCall['hook'], state?: string): Promise<string | undefined> {
+    return this.#callHook({ service: this.#service, hook, scope: this.#scope, state })
+  }
+
+  async #report(observer: Observer): Promise<void> {
+    const before = this.#state
+    const state = await this.capture().catch((error) => observer.lostTrack(messageOf(error)))
+    if (!state || state === before) return
+    const known = inputsIn(before?.json ?? '')
+    const inputs = inputsIn(state.json).filter((input) => !known.includes(input))
+    await observer.committed({ change: { file: this.#service, change: 'commit', inputs }, state })
+  }
+}
+
+/** The services that an adapter module has hooks for. */
+export async function ownServices(
+  names: readonly string[],
+  launch: Launch,
+  options: ProcessOptions,
+): Promise<Service[]> {
+  const callHook = startHooks(launch, options)
+  return Promise.all(
+    names.map(async (service): Promise<Service> => {
+      const given = JSON.parse((await callHook({ service, hook: 'url', scope: '' })) ?? '""')
+      const url = URL.canParse(given) ? new URL(given) : undefined
+      if (!url?.port) throw targetFailure(options, `has no "url" with a port for its service ${service}`)
+      return { knowsSyncs: false, storeAt: (place) => new OwnStore(service, url, place, callHook) }
+    }),
+  )
+}

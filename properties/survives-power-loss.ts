@@ -1,0 +1,84 @@
+import type { Unsynced } from '../model/history.ts'
+import { cancelledStaysCancelled } from './cancelled-stays-cancelled.ts'
+import { recoveryConverges } from './recovery-converges.ts'
+import { rejectedNeverRuns } from './rejected-never-runs.ts'
+import { afterRestart } from './support/forgetting.ts'
+import { type Break, breaksIn, broken, defineRule, type Finding, forAll, held, type Rule } from './support/rule.ts'
+import { View } from './support/view.ts'
+
+const MAX_NAMED = 3
+
+function judgeMessages(history: View, lostAt: number): Finding {
+  const look = afterRestart(history)
+  return forAll(history.inputs, (sent) => {
+    const { input, acceptedAt = lostAt } = sent
+    const seen = acceptedAt < lostAt ? look(sent, lostAt) : undefined
+    if (!seen || seen.isThere) return seen && held
+    return broken({ cause: 'gone', sent }, `${input.id} was accepted, and then gone`, acceptedAt, seen.askedAt)
+  })
+}
+
+/** A resolve that was accepted has closed its interrupt for good. */
+const judgeResolves = (history: View, lostAt: number): Finding =>
+  forAll(history.inputs, (sent) => {
+    const { input, acceptedAt = lostAt } = sent
+    if (input.kind !== 'resolve' || acceptedAt >= lostAt || history.endAt === undefined) return undefined
+    const again = history.inputs.find(
+      (other) =>
+        other.calledAt > lostAt &&
+        other.input.id !== input.id &&
+        other.input.session === input.session &&
+        other.acceptedAt !== undefined &&
+        other.input.interrupts?.some((id) => input.interrupts?.includes(id)),
+    )
+    const message = `${input.id} was accepted, and its interrupt was open again`
+    return again ? broken({ cause: 'reopened', sent }, message, acceptedAt, again.calledAt) : held
+  })
+
+function syncInWords({ file, lacks }: Unsynced): string {
+  if (lacks === 'synchronous-commit') return `the commit to ${file} was not flushed (synchronous_commit is off)`
+  if (lacks === 'logged-table') return `${file} is an unlogged table`
+  if (lacks === 'file-sync') return `${file} was not synced`
+  return `the folder ${file.slice(0, file.lastIndexOf('/'))} was not synced after ${file} was renamed or removed`
+}
+
+/** The cause is the sync that is missing. If some file would have held the input, it is that file's. */
+function blamed({ sent, message, events }: Break, lostAt: number, unsynced: readonly Unsynced[]): Break {
+  const holding = unsynced.filter(({ inputs }) => sent && inputs.includes(sent.input.id))
+  const missing = holding.length > 0 ? holding : unsynced
+  const more = missing.length > MAX_NAMED ? [`and ${missing.length - MAX_NAMED} more`] : []
+  const why = [...missing.slice(0, MAX_NAMED).map(syncInWords), ...more].join('; ')
+  return broken(
+    { cause: missing[0] ? `no-${missing[0].lacks}` : 'not-written', sent },
+    `${message}: at the power loss, ${why || 'all that had been written was synced, so a crash does the same'}`,
+    ...events,
+    lostAt,
+  )
+}
+
+export const survivesPowerLoss: Rule = defineRule({
+  id: 'survives-power-loss',
+  says: 'What a receipt stated is still true after the loss of all that was not synced.',
+  reached: 'the power fails after a receipt, in a real process whose writes are traced',
+  needs: ['client', 'model'],
+  judgesPowerLoss: true,
+  judge({ powerLoss, history, traits }) {
+    if (!powerLoss) return undefined
+    const { at: lostAt, event } = powerLoss
+    // A reported commit says nothing of what reached the disk, so the store is judged as if it were opaque.
+    const opaque = new View({
+      ...history,
+      traits: { ...traits, shows: traits.shows.filter((each) => each !== 'store') },
+    })
+    const isPromised = ({ calls }: View['inputs'][number]): boolean =>
+      calls.some(({ receipt, answeredAt = lostAt }) => receipt && answeredAt < lostAt)
+    if (!opaque.inputs.some(isPromised)) return undefined
+    const stated = [rejectedNeverRuns, cancelledStaysCancelled].map((rule) => rule.judge(opaque))
+    const findings = [judgeMessages(opaque, lostAt), ...stated, judgeResolves(opaque, lostAt)]
+    const isByLoss = ({ events }: Break): boolean =>
+      events.some((at) => at < lostAt) && events.some((at) => at > lostAt)
+    const breaks = [...findings.flatMap(breaksIn).filter(isByLoss), ...breaksIn(recoveryConverges.judge(opaque))]
+    const found = forAll(breaks, (each) => blamed(each, lostAt, event.unsynced ?? []))
+    return found ?? (findings.includes(held) ? held : undefined)
+  },
+})
