@@ -20,13 +20,16 @@ const simulated = (id: string, variant: Variant): Bundled => ({
   load: () => ({ ...referenceTarget(id, variant), isBundled: true }),
 })
 
+/** The one copy of SQLite that has to be compiled comes with LangGraph. */
+const runtimeOf = (id: string): string => (id.startsWith('reference:sqlite') ? 'langgraph' : id.replace(/:.*/, ''))
+
 const inProcess = (id: string, says: string, file: string, exported = ['default']): Bundled => ({
   id,
   says,
   async load(options) {
     const { bundledTarget } = await import('../engine/targets/kinds.ts')
     const { ownModule } = await import('../engine/targets/own-files.ts')
-    const target = await bundledTarget(id, ownModule(`adapters/${file}`), exported, options)
+    const target = await bundledTarget(id, ownModule(`adapters/${file}`), exported, options, runtimeOf(id))
     return id.startsWith('reference') ? withRunner(target) : target
   },
 })
@@ -61,6 +64,8 @@ const FAMILIES: [prefix: string, load: () => Promise<Bundled[]>][] = [
         breaks: 'survives-power-loss',
       },
       inProcess('pi', 'The pi coding agent, through its SDK.', 'pi'),
+      inProcess('pi-durable', 'The pi-durable library, on SQLite.', 'pi-durable'),
+      inProcess('dbos', 'An agent loop as a DBOS workflow, on Postgres.', 'dbos'),
       inProcess('langgraph', 'A LangGraph agent with the SQLite checkpointer.', 'langgraph'),
       inProcess('langgraph:postgres', 'A LangGraph agent with the Postgres checkpointer.', 'langgraph', ['onPostgres']),
       inProcess('codex', "Codex's app-server.", 'codex'),

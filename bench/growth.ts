@@ -3,7 +3,7 @@ import { join } from 'node:path'
 import type Database from 'better-sqlite3'
 import { execa } from 'execa'
 import { hostOf } from '../adapters/reference.ts'
-import { packageRoot } from '../engine/targets/own-files.ts'
+import { runtimeFolder } from '../engine/targets/own-files.ts'
 import { packagesFrom } from '../engine/targets/packages.ts'
 import { reference } from '../impl/design.ts'
 import { filesIn } from '../impl/stores/folder.ts'
@@ -18,7 +18,7 @@ import { render } from '../reports/index.ts'
 import { inputOf, recordsOf, SHAPES, textOf } from './histories.ts'
 import { CLI, expectSame, type Measured, sideBySide, steerproof } from './measure.ts'
 
-const { default: Sqlite } = await packagesFrom([join(packageRoot, 'runtimes')], []).load<{ default: typeof Database }>(
+const { default: Sqlite } = await packagesFrom([runtimeFolder('langgraph')], []).load<{ default: typeof Database }>(
   'better-sqlite3',
 )
 

@@ -39,7 +39,7 @@ async function overhead(target: TargetName, life: Life, rounds: number): Promise
 }
 
 function library(id: string, env: Record<string, string> | undefined, modules: string[]): Promise<Measured> {
-  const entries = modules.map((name) => resolve(name, new URL('../runtimes/', import.meta.url).href))
+  const entries = modules.map((name) => resolve(name, new URL(`../runtimes/packages/${id}/`, import.meta.url).href))
   const script = fileURLToPath(new URL(`bare/${id}.mjs`, import.meta.url))
   return overhead(
     id,

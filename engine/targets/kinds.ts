@@ -6,7 +6,7 @@ import type { Target } from '../../model/contract.ts'
 import { TargetError, UsageError } from '../../model/errors.ts'
 import { quoted } from '../results/command-line.ts'
 import { writeEntry } from './compile.ts'
-import { ownModule, packageRoot } from './own-files.ts'
+import { nodeFor, ownModule, runtimeFolder } from './own-files.ts'
 import { tsconfigFor } from './project-files.ts'
 import { cachePath, scratchFolder } from './scratch.ts'
 import { maskFor } from './secrets.ts'
@@ -28,9 +28,13 @@ export async function execTarget(command: string, options: TargetOptions = {}, f
 }
 
 /** A program that speaks the line protocol for the adapter that `loading` gives, as an expression. */
-async function serving(path: string, loading: (specifier: (path: string) => string) => string): Promise<string> {
+async function serving(
+  path: string,
+  loading: (specifier: (path: string) => string) => string,
+  runtime?: string,
+): Promise<string> {
   const program = join(scratchFolder('adapter'), 'serve.mjs')
-  const packageFolders = [process.cwd(), dirname(path), join(packageRoot, 'runtimes')]
+  const packageFolders = [process.cwd(), dirname(path), ...(runtime ? [runtimeFolder(runtime)] : [])]
   await writeEntry(
     program,
     (specifier) => `import { serve } from ${specifier(ownModule('engine/targets/serve'))}
@@ -39,16 +43,17 @@ async function serving(path: string, loading: (specifier: (path: string) => stri
   return program
 }
 
-/** One of our own adapters, found in its module by the keys in `exported`. */
+/** One of our own adapters, found in its module by the keys in `exported`. `runtime` names the packages that a checkout has for it. */
 export async function bundledTarget(
   id: string,
   path: string,
   exported: readonly string[],
   options: TargetOptions = {},
+  runtime?: string,
 ): Promise<Target> {
   const keys = exported.map((key) => `[${json(key)}]`).join('')
-  const program = await serving(path, (specifier) => `(await import(${specifier(path)}))${keys}`)
-  return processTarget(id, quoted(id), { file: process.execPath, args: [program], isModule: true }, options)
+  const program = await serving(path, (specifier) => `(await import(${specifier(path)}))${keys}`, runtime)
+  return processTarget(id, quoted(id), { file: nodeFor(runtime), args: [program], isModule: true }, options)
 }
 
 /** A file that does not compile, or imports what is not there, is bad input. */

@@ -3,14 +3,15 @@ import { setTimeout as sleep } from 'node:timers/promises'
 import { CODEX_ENV, codexProgram } from '../../adapters/codex-config.ts'
 import type { Untyped } from '../../adapters/untyped.ts'
 import { limitFiles } from '../../engine/storage/full-disk.ts'
+import { runtimeFolder } from '../../engine/targets/own-files.ts'
 import { packagesFrom } from '../../engine/targets/packages.ts'
 import { type Rpc, rpcOver } from '../../engine/targets/programs.ts'
-import { confirm, home, installed, model, requests, requestWith, start } from './setting.ts'
+import { confirm, home, model, requests, requestWith, start } from './setting.ts'
 
 const say = (text: string): object => ({ input: [{ type: 'text', text }] })
 
 async function life<T>(use: (call: Rpc, fill: (bytes?: number) => void) => Promise<T>): Promise<T> {
-  const program = codexProgram(packagesFrom([installed('..')], []))
+  const program = codexProgram(packagesFrom([runtimeFolder('codex')], []))
   const codex = start(program, ['app-server'], { ...CODEX_ENV, CODEX_HOME: home })
   const call = rpcOver(codex, async () => undefined)
   await call('initialize', { clientInfo: { name: 'confirm', version: '1' }, capabilities: { experimentalApi: true } })

@@ -8,7 +8,7 @@ import { printed, type Rpc, rpcOver } from '../../engine/targets/programs.ts'
 import { confirm, everSent, home, installed, requestWith, start, urls } from './setting.ts'
 
 writeFileSync(join(home, 'config.toml'), codexConfig(urls.modelUrl, 'm'))
-const launcher = installed('@openai/codex/bin/codex.js')
+const launcher = installed('codex', '@openai/codex/bin/codex.js')
 const say = (text: string): object => ({ input: [{ type: 'text', text }] })
 
 async function life(use: (call: Rpc) => Promise<void>): Promise<void> {

@@ -31,7 +31,7 @@ type Post = (path: string, body?: object) => Promise<Untyped>
 async function life(use: (post: Post, pid: number) => Promise<unknown>): Promise<void> {
   const env = { ...OPENCODE_ENV, HOME: home, PATH: `${join(home, 'bin')}:${process.env.PATH}` }
   const opencode = start(
-    installed(`opencode-${process.platform}-${process.arch}/bin/opencode`),
+    installed('opencode', `opencode-${process.platform}-${process.arch}/bin/opencode`),
     ['serve', '--hostname', '127.0.0.1', '--port', '0'],
     env,
   )

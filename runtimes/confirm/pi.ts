@@ -24,7 +24,7 @@ type Command = [type: string, message: string]
 function started(): { send(...commands: Command[]): Promise<void>; crash(): Promise<unknown> } {
   const args = '--mode rpc --no-builtin-tools --no-context-files --provider loopback --model m'.split(' ')
   const env = { PI_CODING_AGENT_DIR: agentDir, PI_OFFLINE: '1', PI_TELEMETRY: '0', PI_SKIP_VERSION_CHECK: '1' }
-  const cli = installed('@mariozechner/pi-coding-agent/dist/cli.js')
+  const cli = installed('pi', '@mariozechner/pi-coding-agent/dist/cli.js')
   const pi = start(process.execPath, [cli, ...args, '--extension', extension, '--session', file], env)
   const lines = createInterface({ input: pi.stdout })[Symbol.asyncIterator]()
   async function next(isWanted: (line: Untyped) => boolean): Promise<Untyped> {

@@ -1,11 +1,12 @@
 import { spawn } from 'node:child_process'
+import { join } from 'node:path'
 import { setTimeout as sleep } from 'node:timers/promises'
-import { fileURLToPath } from 'node:url'
 import { writeFolder } from '../../engine/storage/folders.ts'
 import { kill } from '../../engine/targets/descendants.ts'
 import { environmentIn, NEW_SITE } from '../../engine/targets/environment.ts'
 import { loopback } from '../../engine/targets/loopback/server.ts'
 import { networkFor } from '../../engine/targets/network.ts'
+import { runtimeFolder } from '../../engine/targets/own-files.ts'
 import { ignoringFullDisk, type Program } from '../../engine/targets/programs.ts'
 import { newSitePath, watchGroup } from '../../engine/targets/scratch.ts'
 import type { Port } from '../../model/contract.ts'
@@ -43,7 +44,7 @@ export const { urls } = server.route(home, () => ({
 }))
 
 export const environment = (more: Record<string, string>): NodeJS.ProcessEnv => environmentIn(home, server.origin, more)
-export const installed = (path: string): string => fileURLToPath(new URL(`../node_modules/${path}`, import.meta.url))
+export const installed = (runtime: string, path: string): string => join(runtimeFolder(runtime), 'node_modules', path)
 
 export function start(
   file: string,

@@ -11,7 +11,7 @@ import { ROOT, scratch } from '../helpers.ts'
 import { testStore } from '../store-contract.ts'
 import { traced } from '../traced.ts'
 
-const SQLITE = join(ROOT, 'runtimes/node_modules/better-sqlite3')
+const SQLITE = join(ROOT, 'runtimes/packages/langgraph/node_modules/better-sqlite3')
 const Database = createRequire(import.meta.url)(SQLITE)
 
 describe('the store on SQLite', () =>

@@ -1,7 +1,7 @@
 import { execFile, spawn } from 'node:child_process'
 import { randomBytes } from 'node:crypto'
-import { chownSync, existsSync, openSync, readdirSync, readFileSync } from 'node:fs'
-import { join } from 'node:path'
+import { chownSync, existsSync, openSync, readdirSync, readFileSync, realpathSync } from 'node:fs'
+import { dirname, join } from 'node:path'
 import { setTimeout as sleep } from 'node:timers/promises'
 import { promisify } from 'node:util'
 import { messageOf, TargetError, UsageError } from '../../../model/errors.ts'
@@ -36,7 +36,10 @@ function programPath(name: string): string {
   // Debian has only slow wrappers for some of them on the PATH.
   const folders = chosen
     ? [chosen]
-    : [join(findProgram('initdb') ?? '/', '..'), ...debian.map((version) => join(DEBIAN_FOLDER, version, 'bin'))]
+    : [
+        dirname(realpathSync(findProgram('initdb') ?? '/')),
+        ...debian.map((version) => join(DEBIAN_FOLDER, version, 'bin')),
+      ]
   const path = folders.map((folder) => join(folder, name)).find(existsSync) ?? (chosen ? undefined : findProgram(name))
   if (path) return path
   throw new TargetError(
