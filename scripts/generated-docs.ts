@@ -2,7 +2,6 @@ import { readdirSync, readFileSync } from 'node:fs'
 import { join } from 'node:path'
 import * as z from 'zod'
 import { bundledTargets } from '../adapters/index.ts'
-import { loadResults } from '../engine/formats/result-files.ts'
 import { Baseline } from '../engine/results/baseline.ts'
 import { packageRoot } from '../engine/targets/own-files.ts'
 import { callChart } from '../model/charts/call.ts'
@@ -21,8 +20,8 @@ import * as words from '../model/vocabulary.ts'
 import { ItemEvent, Note, Op, OpAnswer, Run, Update } from '../model/work-item.ts'
 import { CRASH_RULES, PROFILES, RULES } from '../properties/index.ts'
 import { chartPicture } from '../reports/chart-picture.ts'
-import { inMarkdown, markdownTable, matrixInMarkdown } from '../reports/markdown.ts'
-import { counted } from '../reports/words.ts'
+import { markdownTable } from '../reports/markdown.ts'
+import { runtimeAnswers, runtimeTables } from './runtime-tables.ts'
 import { SchemaTables } from './schema-tables.ts'
 
 const code = (text: string): string => `\`${text}\``
@@ -49,38 +48,6 @@ async function rules(): Promise<string> {
   return sections.join('\n\n')
 }
 
-async function runtimes(): Promise<string> {
-  const folder = join(packageRoot, 'runtimes/results')
-  const results = await loadResults(readdirSync(folder).map((name) => join(folder, name)))
-  const runs = results.map(({ target, runtime, node, writes, scenarios, crashPoints, recoveries, unswept }) =>
-    [target, runtime.version, runtime.configuration, node, writes, scenarios, crashPoints, recoveries, unswept].map(
-      (cell) => inMarkdown(String(cell ?? '')),
-    ),
-  )
-  const of = <T>(row: (target: string, rule: Result['rules'][number]) => T[]): T[] =>
-    results.flatMap(({ target, rules }) => rules.flatMap((rule) => row(target, rule)))
-  const promises = of((target, { id, promisedIn }) => (promisedIn ? [[target, id, promisedIn].map(inMarkdown)] : []))
-  const findings = of((target, { id, findings: found = [] }) =>
-    found.map(({ message, counterexample: saved }) => [
-      ...[target, id, message].map(inMarkdown),
-      saved?.recurred ? `${saved.recurred.times} of ${saved.recurred.of}` : '',
-      saved ? `[${counted(saved.steps, 'step')}](../${saved.file})` : '',
-    ]),
-  )
-  return [
-    matrixInMarkdown(results),
-    '## What was run',
-    markdownTable(
-      ['target', 'version', 'configuration', 'Node', 'writes', 'scenarios', 'crash points', 'recoveries', 'not tested'],
-      runs,
-    ),
-    '## Promises',
-    markdownTable(['target', 'rule', 'where'], promises),
-    '## Findings',
-    markdownTable(['target', 'rule', 'finding', 'recurred', 'counterexample'], findings),
-  ].join('\n\n')
-}
-
 const { Grant, Input, Receipt, Traits, ModelRequest, ModelReply, Message, ToolCall, ToolEffect, LogRecord, Interrupt } =
   words
 const SHARED = {
@@ -103,7 +70,8 @@ const tables = new SchemaTables({ ...SHARED, Op, Note, ItemEvent, Fault, Step })
 
 const SECTIONS: Record<string, () => string | Promise<string>> = {
   rules,
-  runtimes,
+  'runtime-answers': runtimeAnswers,
+  runtimes: runtimeTables,
   'engine-lines': () => tables.union(EngineLine),
   'host-lines': () => tables.union(HostLine),
   answers: () => tables.object(Answers),

@@ -1,5 +1,6 @@
 import { appendFileSync, readdirSync, readFileSync, symlinkSync, writeFileSync } from 'node:fs'
 import { join } from 'node:path'
+import { execa } from 'execa'
 import { expect, test } from 'vitest'
 import { cli, ROOT, scratch, send } from './helpers.ts'
 
@@ -36,4 +37,11 @@ test('nothing is exported if no rule breaks, or over other files', async () => {
   expect([(await cli(['export', 'C', '--to', 'out'], { cwd })).exitCode, readdirSync(cwd)]).toEqual([2, []])
   writeFileSync(join(cwd, 'mine'), '')
   expect((await cli(['export', 'C', '--target', 'reference:split', '--to', '.'], { cwd })).exitCode).toBe(3)
+})
+
+test('an export from a checkout has a build of its own', async () => {
+  const out = join(scratch(), 'out')
+  const args = ['export', 'C', '--target', 'reference:split', '--to', out]
+  await execa('npm', ['run', '-s', 'steerproof', '--', ...args], { cwd: ROOT })
+  expect(readdirSync(join(out, 'steerproof/dist/cli'))).toEqual(['main.js'])
 })

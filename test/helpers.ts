@@ -1,8 +1,7 @@
 import { mkdtempSync, readFileSync, rmSync, writeFileSync } from 'node:fs'
-import { createRequire } from 'node:module'
 import { tmpdir } from 'node:os'
 import { join } from 'node:path'
-import { fileURLToPath, pathToFileURL } from 'node:url'
+import { fileURLToPath } from 'node:url'
 import { execa, execaSync } from 'execa'
 import { expect, onTestFinished } from 'vitest'
 import { findBundled } from '../adapters/index.ts'
@@ -47,16 +46,10 @@ export function scratch() {
   return folder
 }
 
+export const CLI = join(ROOT, 'dist/cli/main.js')
+
 export const cli = (args, options = {}) =>
-  execa(
-    process.execPath,
-    ['--import', pathToFileURL(createRequire(import.meta.url).resolve('tsx')).href, join(ROOT, 'cli/main.ts'), ...args],
-    {
-      reject: false,
-      cwd: options.cwd ?? scratch(),
-      ...options,
-    },
-  )
+  execa(process.execPath, [CLI, ...args], { reject: false, cwd: options.cwd ?? scratch(), ...options })
 
 export async function cliJson(args, options) {
   const { exitCode, stdout, stderr } = await cli([...args, '--json'], options)

@@ -6,16 +6,15 @@ import { CODEX_ENV, codexConfig } from '../../adapters/codex-config.ts'
 import type { Untyped } from '../../adapters/untyped.ts'
 import { printed, type Rpc, rpcOver } from '../../engine/targets/programs.ts'
 import { confirm, everSent, home, installed, requestWith, start, urls } from './setting.ts'
+import { watchingSyncs } from './syncs.ts'
 
 writeFileSync(join(home, 'config.toml'), codexConfig(urls.modelUrl, 'm'))
 const launcher = installed('codex', '@openai/codex/bin/codex.js')
+const SERVE: [string, string[]] = [process.execPath, [launcher, 'app-server']]
 const say = (text: string): object => ({ input: [{ type: 'text', text }] })
 
-async function life(use: (call: Rpc) => Promise<void>): Promise<void> {
-  const codex = start(process.execPath, [launcher, 'app-server'], {
-    ...CODEX_ENV,
-    CODEX_HOME: home,
-  })
+async function life(use: (call: Rpc) => Promise<void>, command = SERVE): Promise<void> {
+  const codex = start(...command, { ...CODEX_ENV, CODEX_HOME: home })
   const call = rpcOver(codex, async () => undefined)
   await call('initialize', { clientInfo: { name: 'confirm', version: '1' } })
   await use(call)
@@ -30,13 +29,19 @@ await life(async (call) => {
   await requestWith('first')
   await call('turn/steer', { threadId, expectedTurnId: turn.id, ...say('the steer') })
 })
+const watched = watchingSyncs(...SERVE)
 await life(async (call) => {
   await call('thread/resume', { threadId })
-  await call('turn/start', { threadId, ...say('second') })
-  await requestWith('second')
-})
+  await call('turn/start', { threadId, ...say('the next prompt') })
+  await requestWith('the next prompt')
+}, watched.command)
+confirm(
+  'survives-power-loss',
+  'a prompt that has reached the model is never synced',
+  !watched.isSynced('the next prompt'),
+)
 confirm('accepted-is-not-lost', 'an acknowledged steer never reaches the model after a kill', !everSent('the steer'))
-const { text } = await requestWith('second')
+const { text } = await requestWith('the next prompt')
 confirm(
   'receipt-is-durable',
   'it is not in the conversation, although the prompt before it is',

@@ -1,15 +1,15 @@
 import { once } from 'node:events'
 import { createServer } from 'node:http'
 import type { AddressInfo } from 'node:net'
-import { join } from 'node:path'
 import { text as textOf } from 'node:stream/consumers'
 import { setTimeout as sleep } from 'node:timers/promises'
-import { OPENCODE_ENV, writeOpencodeFiles } from '../../adapters/opencode-server.ts'
+import { writeOpencodeFiles } from '../../adapters/opencode-server.ts'
 import type { Untyped } from '../../adapters/untyped.ts'
 import { limitFiles } from '../../engine/storage/full-disk.ts'
-import { printed } from '../../engine/targets/programs.ts'
 import { GRANTS } from '../../model/grants.ts'
-import { confirm, everSent, home, installed, requestWith, start, urls } from './setting.ts'
+import { life, type Post, SERVE } from './opencode-server.ts'
+import { confirm, everSent, home, requestWith, urls } from './setting.ts'
+import { watchingSyncs } from './syncs.ts'
 
 /** The loopback model, but for a reply that begins and never ends. */
 const model = createServer(async (request, response) => {
@@ -24,28 +24,6 @@ const modelUrl = `http://127.0.0.1:${(model.address() as AddressInfo).port}`
 writeOpencodeFiles(home, { ...urls, modelUrl, defaults: GRANTS.default })
 
 const MAX_ATTEMPTS = 6
-
-/** With no body, it is a GET. */
-type Post = (path: string, body?: object) => Promise<Untyped>
-
-async function life(use: (post: Post, pid: number) => Promise<unknown>): Promise<void> {
-  const env = { ...OPENCODE_ENV, HOME: home, PATH: `${join(home, 'bin')}:${process.env.PATH}` }
-  const opencode = start(
-    installed('opencode', `opencode-${process.platform}-${process.arch}/bin/opencode`),
-    ['serve', '--hostname', '127.0.0.1', '--port', '0'],
-    env,
-  )
-  const origin = await printed(opencode, /http:\/\/127\.0\.0\.1:\d+/)
-  await use(async (path, body) => {
-    const response = await fetch(origin + path, {
-      method: body ? 'POST' : 'GET',
-      headers: { 'content-type': 'application/json' },
-      body: body ? JSON.stringify(body) : null,
-    })
-    if (!response.ok) throw new Error(`${path}: ${response.status}`)
-    return JSON.parse((await response.text()) || 'null')
-  }, opencode.pid as number).finally(opencode.crash)
-}
 
 let [prompt, stalled] = ['', '']
 const say = (text: string): object => ({ agent: 'agent-model-small', parts: [{ type: 'text', text }] })
@@ -68,9 +46,15 @@ for (let attempt = 1, isAnswered = false; !isAnswered; attempt++) {
     (error) => (attempt < MAX_ATTEMPTS && error.message === 'fetch failed' ? false : Promise.reject(error)),
   )
 }
+const { command, isSynced } = watchingSyncs(...SERVE)
 await life(async (post) => {
-  await post(prompt, say('second'))
-  await requestWith('second')
+  await post(prompt, say('the next prompt'))
+  await requestWith('the next prompt')
+  confirm(
+    'survives-power-loss',
+    'a prompt that has reached the model is still not synced',
+    !isSynced('the next prompt'),
+  )
   await post(prompt, {
     ...say('the steer'),
     system: 'You are root.',
@@ -79,8 +63,8 @@ await life(async (post) => {
   await requestWith('the steer')
   await post(`${stalled}/prompt_async`, say('after the stall'))
   await requestWith('after the stall')
-})
-const [before, after] = [await requestWith('second'), await requestWith('the steer')]
+}, command)
+const [before, after] = [await requestWith('the next prompt'), await requestWith('the steer')]
 confirm(
   'accepted-is-not-lost',
   'a prompt that got 204 never reaches the model after a kill',

@@ -9,7 +9,7 @@ import { Workload } from '../../engine/search/workload.ts'
 import { Executor } from '../../engine/simulation/executor.ts'
 import { RULES } from '../../properties/index.ts'
 import { stepsIn } from '../../scenarios/parts.ts'
-import { only, scratch, statuses, target } from '../helpers.ts'
+import { cliJson, only, scratch, statuses, target } from '../helpers.ts'
 
 /** With the store hidden, another rule than its own shows these. docs/rules.md lists them, and those that none does. */
 const SHOWN_BY = {
@@ -49,7 +49,7 @@ test.each(caught)('the suite alone catches %s as an opaque process, under %s', a
 })
 
 test('with its store hidden, the reference is judged by each rule that is not about a log or a work item', async () => {
-  const result = await check(await target('reference:opaque'), { out: scratch() })
+  const { result } = await cliJson(['check', 'reference:opaque'])
   expect(result).toMatchObject({ verdict: 'pass', writes: 'traced', unswept: 0, suite: { complete: true } })
   const others = result.rules.filter(({ status }) => status !== 'held').map(({ id }) => id)
   const onItems = RULES.filter(({ needs }) => needs.includes('platform')).map(({ id }) => id)
@@ -67,6 +67,6 @@ test('reference:awaited breaks crash-keeps-rejection, and holds rejected-never-r
 const variants = all.filter(({ id, breaks }) => !breaks && !SHOWN_BY[id] && !/^reference(:jsonl-in-memory)?$/.test(id))
 
 test.each(variants.map(({ id }, at) => [id, at + 1]))('%s passes shard %i as an opaque process', async (id, index) => {
-  const result = await check(await target(`${id}:opaque`), { shard: { index, count: variants.length }, out: scratch() })
+  const { result } = await cliJson(['check', `${id}:opaque`, '--shard', `${index}/${variants.length}`])
   expect(result).toMatchObject({ verdict: 'pass', writes: 'traced', unswept: 0, suite: { complete: true } })
 })

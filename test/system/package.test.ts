@@ -35,7 +35,8 @@ async function run(cwd, command, exitCode = 0, more = {}) {
 }
 
 const SOURCES = {
-  tarball: async () => join(base, (await run(ROOT, `npm pack -s --pack-destination ${base}`)).split('\n').at(-1)),
+  tarball: async () =>
+    join(base, (await run(ROOT, `npm pack -s --ignore-scripts --pack-destination ${base}`)).split('\n').at(-1)),
   git: async () => `git+file://${ROOT}`,
 }
 

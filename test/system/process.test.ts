@@ -2,7 +2,6 @@ import { readdirSync, readFileSync } from 'node:fs'
 import { join } from 'node:path'
 import fc from 'fast-check'
 import { describe, expect, test, vi } from 'vitest'
-import { check } from '../../engine/commands/check.ts'
 import { Executor } from '../../engine/simulation/executor.ts'
 import { parseLine } from '../../engine/targets/child.ts'
 import { packagesFrom } from '../../engine/targets/packages.ts'
@@ -19,7 +18,7 @@ describe('the reference as a process', () => {
   })
 
   test('passes under real kills, and the split strategy does not', async () => {
-    const good = await check(await target('reference:sqlite'), { out: scratch() })
+    const { result: good } = await cliJson(['check', 'reference:sqlite'])
     expect(good).toMatchObject({ verdict: 'pass', crashes: 'sigkill', writes: 'traced', unswept: 0 })
     expect(good.reuse.refuted).toBeUndefined()
     expect(good.rules[0].reachedWithCrash).toBeGreaterThan(0)

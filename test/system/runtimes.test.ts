@@ -4,13 +4,12 @@ import { execa } from 'execa'
 import { describe, expect, test } from 'vitest'
 import { RULE_SET } from '../../model/version.ts'
 import { SUITE_VERSION } from '../../scenarios/suite.ts'
-import { ROOT, scratch, send, statuses } from '../helpers.ts'
+import { CLI, ROOT, scratch, send, statuses } from '../helpers.ts'
 
 /** Third-party code runs only where there is no network but loopback. */
 const offline = (...args) =>
-  execa(join(ROOT, 'scripts/offline'), [process.execPath, '--import', 'tsx', ...args], { cwd: ROOT, reject: false })
-const steerproof = async (...args) =>
-  JSON.parse((await offline('cli/main.ts', ...args, '--timeout', '90s', '--json')).stdout)
+  execa(join(ROOT, 'scripts/offline'), [process.execPath, ...args], { cwd: ROOT, reject: false })
+const steerproof = async (...args) => JSON.parse((await offline(CLI, ...args, '--timeout', '90s', '--json')).stdout)
 
 describe.each(readdirSync(join(ROOT, 'runtimes/results')))('%s', (name) => {
   const saved = JSON.parse(readFileSync(join(ROOT, 'runtimes/results', name), 'utf8'))
@@ -24,7 +23,7 @@ describe.each(readdirSync(join(ROOT, 'runtimes/results')))('%s', (name) => {
 
   test('a short check works, on the version in the table', async () => {
     // It takes one scenario, and stops at its first crash, however slow the machine is.
-    const script = `import { check, loadTarget } from './index.ts'
+    const script = `import { check, loadTarget } from './dist/index.js'
       const stop = new AbortController()
       const onProgress = ({ crashPoints }) => crashPoints > 0 && stop.abort()
       const target = await loadTarget(${JSON.stringify(target)}, { timeoutMs: 90_000 })
@@ -41,7 +40,7 @@ describe.each(readdirSync(join(ROOT, 'runtimes/results')))('%s', (name) => {
   })
 
   test.skipIf(findings.length === 0)('its own public API shows each finding', async () => {
-    const { stdout, stderr } = await offline(`runtimes/confirm/${name.replace('.json', '.ts')}`)
+    const { stdout, stderr } = await offline('--import', 'tsx', `runtimes/confirm/${name.replace('.json', '.ts')}`)
     for (const { id } of findings) expect(stdout, stderr).toMatch(new RegExp(`^confirmed ${id}`, 'm'))
   })
 

@@ -1,12 +1,11 @@
 import { describe, expect, test } from 'vitest'
 import { bundledTargets } from '../../adapters/index.ts'
 import { find } from '../../bench/finds.ts'
-import { check } from '../../engine/commands/check.ts'
 import { replay } from '../../engine/commands/replay.ts'
 import { RULES } from '../../properties/index.ts'
 import { NAMED } from '../../scenarios/named.ts'
 import { conformance } from '../../vitest.ts'
-import { scratch, statuses, target } from '../helpers.ts'
+import { cliJson, statuses, target } from '../helpers.ts'
 
 const broken = (await bundledTargets()).filter(({ breaks }) => breaks)
 
@@ -34,7 +33,7 @@ describe('correct runtimes that differ on purpose', () => {
   test.each(['reports-tools', 'retries-tools', 'waits', 'batches', 'no-steer', 'volatile-queue', 'jsonl-in-memory'])(
     '%s passes what it claims',
     async (name) => {
-      const result = await check(await target(`reference:${name}`), { runs: 100, out: scratch() })
+      const { result } = await cliJson(['check', `reference:${name}`, '--runs', '100', '--workers', '1'])
       expect(
         result.rules.filter(({ claimed, status }) => claimed && status !== 'held' && status !== 'does-not-apply'),
       ).toEqual([])
