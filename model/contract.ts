@@ -96,6 +96,8 @@ export interface Site {
   beginMove?(): void
   /** It holds for that move. */
   obstruct?(obstacle: Obstacle, fault: 'fail' | DatabaseFault): void
+  /** Before its first host starts: syncs are to take long, until the site is rolled back. */
+  slowSyncs?(): void
   /** What such a loss would leave now. It is left out where syncs cannot be seen. */
   afterPowerLoss?: ((loss: PowerLoss) => PowerImage) | undefined
   /** One of its hosts ran in a process that had an earlier life. */

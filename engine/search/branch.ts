@@ -25,6 +25,8 @@ export interface SweepOptions {
   crashes?: 0 | 1 | 2
   /** The writes before the first step are those of another scenario, which is swept there. */
   skipsStartUp?: boolean
+  /** Its syncs are not slowed for the power losses, because that takes a new process. */
+  keepsPace?: boolean
   /** Run from the start for each point, even where the site could be captured. */
   plain?: boolean
   /** The scenario's number in its search. */
@@ -86,10 +88,16 @@ export class Expansion {
     this.world = new World(branch.setup, branch.faults, branch.image, traps)
     this.#branch = branch
     if (branch.isSwept) this.world.onPoint = this.#atPoint.bind(this)
+    if (this.#losesPower && !branch.options.keepsPace) this.site.slowSyncs?.()
   }
 
   get site(): Site {
     return this.world.site
+  }
+
+  get #losesPower(): boolean {
+    const { added, options } = this.#branch
+    return this.site.afterPowerLoss !== undefined && added.length === 0 && options.faults.includes('power-loss')
   }
 
   /** Points share a recovery, but each is judged on a whole history of its own. */
@@ -113,7 +121,7 @@ export class Expansion {
     if (point.isInstant && setup.target.crashes === 'simulated') return
     const { faults, isRecovering, progress, events } = this.world
     if (added.length > 0 && !(isRecovering && faults.landed.length === depth)) return
-    if (added.length === 0 && this.site.afterPowerLoss && options.faults.includes('power-loss')) this.#losePower(point)
+    if (this.#losesPower) this.#losePower(point)
     if (point.kind === 'after-sync') return
     const isWrite = isAtWrite(point.kind)
     if (isWrite && options.skipsStartUp && progress.steps === 0 && added.length === 0) return

@@ -37,7 +37,7 @@ export function drawnTask(scenario: Scenario, { crashes }: Pick<Target, 'crashes
   // As in the suite: each of its images would cost a dozen starts, for crashes that it brings about by itself.
   if (scenario.steps.some((step) => 'plan' in step && step.plan?.includes('poison')))
     return { scenario, faults: [], crashes: 0 }
-  return { scenario, faults: [...DRAWN_FAULTS, 'power-loss'], crashes: 1, skipsStartUp: true }
+  return { scenario, faults: [...DRAWN_FAULTS, 'power-loss'], crashes: 1, skipsStartUp: true, keepsPace: true }
 }
 
 /** A user has few scenarios, so each gets every fault that its target can meet. */

@@ -17,6 +17,8 @@ type CallHook = (call: Omit<HookCall, 'id'>) => Promise<string | undefined>
 /** No two checks share a scope, even on one server. */
 const SCOPE_PREFIX = `steerproof_${randomBytes(6).toString('hex')}_`
 
+const ENDED = 'the process of the hooks has ended'
+
 function startHooks({ file, args, cwd, env }: Launch, options: ProcessOptions): CallHook {
   const child = spawn(file, args, {
     cwd,
@@ -27,6 +29,9 @@ function startHooks({ file, args, cwd, env }: Launch, options: ProcessOptions): 
   child.unref()
   const waiting = new Map<number, (answer: Omit<HookAnswer, 'id'>) => void>()
   child.on('message', ({ id, ...answer }: HookAnswer) => waiting.get(id)?.(answer)).channel?.unref()
+  child.on('exit', () => {
+    for (const answer of waiting.values()) answer({ error: ENDED })
+  })
   let calls = 0
   return async (call) => {
     const id = ++calls
@@ -34,7 +39,7 @@ function startHooks({ file, args, cwd, env }: Launch, options: ProcessOptions): 
     const { value, error } = await new Promise<Omit<HookAnswer, 'id'>>((resolve) => {
       waiting.set(id, resolve)
       timer = setTimeout(resolve, options.timeoutMs, { error: `it did not end within ${options.timeoutMs / 1000} s` })
-      child.send({ ...call, id }, (failure) => failure && resolve({ error: 'the process of the hooks has ended' }))
+      child.send({ ...call, id }, (failure) => failure && resolve({ error: ENDED }))
     })
     clearTimeout(timer)
     waiting.delete(id)
@@ -43,6 +48,9 @@ function startHooks({ file, args, cwd, env }: Launch, options: ProcessOptions): 
     return value
   }
 }
+
+/** A URL drops the port that is its scheme's default. */
+const portOf = ({ port, protocol }: URL): number => Number(port || (/^(http|ws):/.test(protocol) ? 80 : 0))
 
 class Captured implements State {
   readonly json: string
@@ -105,7 +113,7 @@ class OwnStore implements Store {
     const listener = createServer({ noDelay: true }, (client) => {
       const upstream = connect({
         host: this.#url.hostname.replace(/[[\]]/g, ''),
-        port: Number(this.#url.port),
+        port: portOf(this.#url),
         noDelay: true,
       })
       upstreams.push(upstream)
@@ -170,7 +178,7 @@ export async function ownServices(
     names.map(async (service): Promise<Service> => {
       const given = JSON.parse((await callHook({ service, hook: 'url', scope: '' })) ?? '""')
       const url = URL.canParse(given) ? new URL(given) : undefined
-      if (!url?.port) throw targetFailure(options, `has no "url" with a port for its service ${service}`)
+      if (!url || !portOf(url)) throw targetFailure(options, `has no "url" with a port for its service ${service}`)
       return { knowsSyncs: false, storeAt: (place) => new OwnStore(service, url, place, callHook) }
     }),
   )

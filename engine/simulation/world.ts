@@ -64,6 +64,7 @@ export class World implements Surroundings {
       image?.landed,
     )
     this.traps = traps
+    if (this.site.afterPowerLoss && faults.some(({ fault }) => isPowerLoss(fault))) this.site.slowSyncs?.()
     const { item } = setup.scenario
     const record = (event: ItemEvent): void => this.record({ type: 'item', event })
     this.platform = item && new Platform({ ...(image?.platform ?? emptyPlatform()) }, item, record)

@@ -5,6 +5,9 @@ import { messageOf } from '../../model/errors.ts'
 /** One write of up to this many bytes is traced whole. */
 const MAX_WRITE_BYTES = 64 * 2 ** 20
 
+/** On a fast disk, a sync that nobody waits for would return before the receipt. */
+const SLOW_SYNC_MS = 100
+
 /** What changes or syncs files, moves an offset, carries a message or starts a task. A `?` marks what some processors lack. */
 const CALLS = `?open ?creat openat ?openat2 write writev pwrite64 pwritev ?pwritev2 lseek truncate ftruncate fallocate
   ?copy_file_range sendfile ?rename ?renameat renameat2 ?link linkat ?symlink symlinkat ?unlink unlinkat ?mkdir mkdirat
@@ -19,7 +22,10 @@ const CONNECTING = ['connect', 'bind', 'getsockname', 'sendto', 'sendmsg', 'send
  * The arguments before a command that strace is to follow. `-D` leaves the command as our own child, `-y` names the file
  * behind each descriptor, and `-xx` prints all text as hex, so that no path or data can look like syntax.
  */
-export const straceArguments = (output: string, { files = true, connections = false } = {}): string[] => [
+export const straceArguments = (
+  output: string,
+  { files = true, connections = false, slowsSyncs = false } = {},
+): string[] => [
   ...['-D', '-f', '--seccomp-bpf', '-q', '-y', '-xx', '-s', String(MAX_WRITE_BYTES)],
   ...[
     '-e',
@@ -29,6 +35,7 @@ export const straceArguments = (output: string, { files = true, connections = fa
     '-o',
     output,
   ],
+  ...(slowsSyncs ? ['-e', `inject=fsync,fdatasync:delay_enter=${SLOW_SYNC_MS}ms`] : []),
 ]
 
 /** Why no process can be traced here, if none can. */

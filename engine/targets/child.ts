@@ -34,6 +34,7 @@ export interface Launch {
   env: NodeJS.ProcessEnv
   network: Network
   mask: Mask
+  slowsSyncs?: boolean | undefined
   /** Gets what it prints beside the protocol, unmasked. */
   onOutput?: ((text: string) => void) | undefined
 }
@@ -74,13 +75,13 @@ export class Child {
   #bytes = 0
   #lines = 0
 
-  constructor({ file, args, cwd, env, network, mask, onOutput }: Launch, isTraced: boolean) {
+  constructor({ file, args, cwd, env, network, mask, slowsSyncs, onOutput }: Launch, isTraced: boolean) {
     const tracePath = newTracePath()
     this.trace = isTraced ? new Trace(tracePath, cwd) : undefined
     this.#watch = network.watch?.(tracePath, () => this.#stop())
     this.#mask = mask
     this.#onOutput = onOutput
-    const traced = { files: isTraced, connections: this.#watch !== undefined }
+    const traced = { files: isTraced, connections: this.#watch !== undefined, slowsSyncs: isTraced && slowsSyncs }
     const tracing = traced.files || traced.connections ? ['strace', ...straceArguments(tracePath, traced)] : []
     const [program = file, ...rest] = [...network.entering(cwd), ...tagging(this.#tag), ...tracing, file, ...args]
     const child = spawn(program, rest, { cwd, env, detached: true, stdio: ['pipe', 'pipe', 'pipe', 'pipe'] })

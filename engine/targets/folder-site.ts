@@ -72,6 +72,7 @@ export class FolderSite implements Site {
   /** What the site is to hold before the next life, if that is not what it holds now. */
   #pending: FolderSnapshot | undefined
   #reliesOnTrace = false
+  #slowsSyncs = false
   #ready: Promise<void> = Promise.resolve()
 
   /** Runtimes store absolute paths, so a snapshot is restored where it was taken. */
@@ -118,7 +119,12 @@ export class FolderSite implements Site {
     return host
   }
 
+  slowSyncs(): void {
+    this.#slowsSyncs = this.afterPowerLoss !== undefined
+  }
+
   rollBack(to: Snapshot): void {
+    this.#slowsSyncs = false
     this.#pending = to as FolderSnapshot
     this.#reliesOnTrace = true
   }
@@ -213,6 +219,7 @@ export class FolderSite implements Site {
     evidence?.printed(life.number, '')
     const launch = {
       ...launchAt(this.#folder),
+      slowsSyncs: this.#slowsSyncs,
       onOutput: evidence && ((text: string) => evidence.printed(life.number, text)),
     }
     if (inspect?.process !== life.number) return launch
@@ -229,7 +236,8 @@ export class FolderSite implements Site {
     const launch = await this.#launchFor(life)
     life.access = await this.#services.admit((service) => this.#observerOf(life, port, service))
     if (life.isOver) return this.#end(life, false)
-    const { isTraced, pool } = this.#options
+    const { isTraced } = this.#options
+    const pool = launch.slowsSyncs ? undefined : this.#options.pool
     const used = pool?.take(this.#folder)
     const child = used ?? new Child(launch, isTraced)
     if (!used) pool?.add(child, this.#folder)

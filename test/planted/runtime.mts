@@ -3,6 +3,7 @@ import {
   appendFileSync,
   closeSync,
   existsSync,
+  fsync,
   fsyncSync,
   openSync,
   readFileSync,
@@ -29,9 +30,10 @@ function sync(path) {
 function save(file, value) {
   if (PLANT === 'rewrite-in-place') return writeFileSync(file, JSON.stringify(value))
   writeFileSync(`${file}.new`, JSON.stringify(value))
-  if (PLANT === 'syncs-both' || PLANT === 'syncs-file') sync(`${file}.new`)
+  if (['syncs-both', 'syncs-file', 'syncs-unawaited'].includes(PLANT)) sync(`${file}.new`)
   renameSync(`${file}.new`, file)
   if (PLANT === 'syncs-too-late') sync(file)
+  if (PLANT === 'syncs-unawaited') fsync(openSync(dirname(file)), () => {})
   if (['syncs-both', 'syncs-folder', 'syncs-too-late'].includes(PLANT)) sync(dirname(file))
 }
 

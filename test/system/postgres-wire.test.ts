@@ -4,6 +4,7 @@ import fc from 'fast-check'
 import pg from 'pg'
 import postgres from 'postgres'
 import { expect, onTestFinished, test } from 'vitest'
+import { withoutValues } from '../../engine/services/postgres/statements.ts'
 import { postgresFor } from '../../engine/services/postgres/store.ts'
 import { networkFor } from '../../engine/targets/network.ts'
 
@@ -125,6 +126,29 @@ test("a request that waits for a lock holds up no other, and a killed life's loc
   expect(await column(next.db, 'SELECT pg_try_advisory_lock(1), count(*)::int FROM a')).toEqual([true, 0])
 })
 
+test('a commit beside a locked table is captured once the lock is gone', async () => {
+  const { db, connect, commits, problems } = await site()
+  await db.query('CREATE TABLE a (n int); CREATE TABLE b (n int)')
+  await db.query('BEGIN; LOCK TABLE a')
+  const writing = (await connect()).query('INSERT INTO b VALUES (1)')
+  while ((await column(db, 'SELECT * FROM b')).length === 0) await nextTick()
+  await Promise.all([db.query('COMMIT'), writing])
+  expect([filesOf(commits), problems]).toEqual([['postgres:schema', 'postgres:b'], []])
+})
+
+test('a request is known again whatever its values and random names', () => {
+  const request = (id, text) =>
+    withoutValues(`INSERT INTO s_${id.replaceAll('-', '')} VALUES (${pg.escapeLiteral(text)}, 7)`)
+  fc.assert(
+    fc.property(
+      fc.uuid(),
+      fc.string(),
+      (id, text) => request(id, text).replace(/\s/g, '') === 'INSERTINTOs_*VALUES(,*)',
+    ),
+    { seed: 15 },
+  )
+})
+
 test.each([
   ['lost-answer', /terminated/, 1],
   ['disconnect', /terminated/, 0],
@@ -162,14 +186,19 @@ test('a power loss takes unlogged tables, and the commits since the last that wa
   expect(await lostAfter(insert('y'))).toEqual([])
   await db.query('SET synchronous_commit TO off')
   expect(await lostAfter(insert('z'))).toEqual(['synchronous-commit z'])
-  await db.query('RESET synchronous_commit')
+  expect(await lostAfter(`INSERT INTO b VALUES ('')`)).toContain('synchronous-commit z')
+  expect(await lostAfter(`RESET ALL; TRUNCATE b; ${insert('v')} -- never SET synchronous_commit = off`)).toEqual([])
+  await db.query('BEGIN')
+  await db.query('SELECT set_config($1, $2, $3)', ['synchronous_commit', 'off', true])
+  expect(await lostAfter(`${insert('w')}; COMMIT`)).toEqual(['synchronous-commit w'])
+  await db.query(insert('flushed'))
   expect(await lostAfter(`INSERT INTO b VALUES ('[[u]]')`)).toEqual(['logged-table u'])
 })
 
 test('a target gets no other database, and what no image holds is named', async () => {
   const { db, url, problems } = await site()
   await expect(new pg.Client(url.replace(/\w+$/, 'postgres')).connect()).rejects.toThrow('one database')
-  await expect(db.query('/* x */ CREATE DATABASE other')).rejects.toThrow('one database')
+  await expect(db.query(`/** it's /* x */ */ CREATE DATABASE other -- '`)).rejects.toThrow('one database')
   await expect(db.query({ name: 'drop', text: 'drop database postgres' })).rejects.toThrow('one database')
   expect(await column(db, `SELECT '; drop database x'`)).toEqual(['; drop database x'])
   await db.query('CREATE MATERIALIZED VIEW v AS SELECT 1')

@@ -39,6 +39,7 @@ test.each([
     'no-file-sync',
     'data/main.json was not synced',
   ],
+  ['a sync that is not awaited', () => planted('syncs-unawaited'), 'no-folder-sync', 'the folder data was not synced'],
 ])('%s does not, and keeps its other verdicts', async (_what, load, cause, words) => {
   const runtime = await load()
   const result = await checkOne(runtime, 'early', { profile: 'power-loss' })

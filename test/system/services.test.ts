@@ -153,7 +153,7 @@ describe.each(['SIGINT', 'SIGKILL'])('after %s', (signal) => {
 
   test("the user's server has no database of ours, and theirs is untouched", async () => {
     const { role, owned, url } = await usersServer()
-    await interrupt(['reference:postgres'], { STEERPROOF_POSTGRES_URL: url }, async () =>
+    await interrupt(['reference:postgres'], { STEERPROOF_POSTGRES_URL: `${url}&schema=public` }, async () =>
       expect((await owned()).length).toBeGreaterThan(4),
     )
     await eventually(async () => expect(await owned()).toEqual([role]))

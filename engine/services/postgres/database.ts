@@ -3,12 +3,13 @@ import { type Contents, EMPTY_IMAGE, Image, Rows } from './image.ts'
 import { CATALOG_MARK, EMPTY_SCHEMA, type Schema, Schemas } from './schema.ts'
 import type { Server } from './server.ts'
 import { Session } from './session.ts'
+import type { Transaction } from './statements.ts'
 
 /** This many wait for another site. To load rows into one takes a fraction of what a new database does. */
 const MAX_IDLE = 8
 
-/** A table that the target has locked cannot be read, and its next statement waits for the capture. */
-const SETTINGS = `SET lock_timeout = '10s'; SET row_security = off; SET plan_cache_mode = force_generic_plan`
+/** A table that the target has locked cannot be read, and the request that would free it waits for the capture. */
+const SETTINGS = `SET lock_timeout = '20ms'; SET row_security = off; SET plan_cache_mode = force_generic_plan`
 
 /** The snapshot moves on when any transaction that has written ends. */
 const MARKS = `SELECT pg_current_snapshot()::text AS snapshot, ${CATALOG_MARK} AS catalog`
@@ -55,16 +56,19 @@ export class Database {
   }
 
   /** `sql` is what has been committed since the last capture, if that is known. */
-  async capture(commit?: { sql: string; isFlushed: boolean }): Promise<Image> {
+  async capture(commit?: Transaction): Promise<Image> {
     const [before, marks] = [this.image, await this.#readMarks()]
     if (marks.snapshot === this.#marks.snapshot) return before
     const isSame = marks.catalog === this.#marks.catalog
     const schema = isSame ? before.schema : await this.#schemas.of(this.#session, this.name, before.schema, commit?.sql)
     const { tables, ...contents } = await this.#read(schema, (isSame && this.#marks.tables) || [])
     this.#marks = { ...marks, tables }
-    const image = new Image(contents, commit?.isFlushed === false ? (before.flushed ?? before) : undefined)
+    const image = new Image(contents)
+    const changes = image.changesSince(before)
     // A sequence alone moves in a transaction that is rolled back, too.
-    if (schema !== before.schema || image.changesSince(before).length > 0) this.image = image
+    if (schema === before.schema && changes.length === 0) return before
+    const isLogged = schema !== before.schema || changes.some(({ table }) => table.isLogged)
+    this.image = commit?.isFlushed === false || !isLogged ? new Image(contents, before.flushed ?? before) : image
     return this.image
   }
 

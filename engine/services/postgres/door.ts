@@ -116,7 +116,7 @@ export class Door {
     await client.connect()
     const upstream = client.connection.stream.removeAllListeners('data') as Socket
     if (guest.isCut || socket.destroyed) return void upstream.destroy()
-    const relay = new Relay(socket, upstream, pid, new Statements(options), guest.exchange)
+    const relay = new Relay(socket, upstream, pid, new Statements(options, this.#server.isUsers), guest.exchange)
     guest.relays.add(relay)
     socket.write(Buffer.concat([...greeting, message('K', pid, 0), READY]))
     return relay

@@ -1,6 +1,6 @@
 import type { Socket } from 'node:net'
 import type { DatabaseFault } from '../../../model/faults.ts'
-import type { Statements } from './statements.ts'
+import type { Statements, Transaction } from './statements.ts'
 import { errorResponse, type Message, message, READY, Splitter, stringsIn, typeOf } from './wire.ts'
 
 /** A request that has had no answer for this long is looked at, and then again. */
@@ -10,8 +10,8 @@ const SERIALIZATION_FAILURE = errorResponse('ERROR', '40001', 'could not seriali
 
 export interface Request {
   fault: DatabaseFault | undefined
-  /** Reports the commit that it has made. Resolves with whether there was one. */
-  captured(commit: ReturnType<Statements['endTransaction']>): Promise<boolean>
+  /** Reports the commit that it has made. `locked`: another connection must go on first. */
+  captured(commit: Transaction): Promise<'committed' | 'unchanged' | 'locked'>
   /** Reports that its fault has kept it from being run. */
   refused(): Promise<void>
 }
@@ -38,6 +38,8 @@ export class Relay {
   #answer: Message[] = []
   /** Set while a request is with the server. */
   #onReady: (() => void) | undefined
+  /** The transaction that is still to be captured. */
+  #ended: Transaction | undefined
   #isCopying = false
   #isCut = false
   #last: Promise<unknown> = Promise.resolve()
@@ -52,7 +54,7 @@ export class Relay {
     server.on('data', (chunk: Buffer) => {
       const wasAsked = this.#onReady !== undefined
       for (const each of splitter.take(chunk)) this.#fromServer(each)
-      if (!wasAsked) this.#queue(() => this.#exchange.inTurn(() => this.#passUnasked()))
+      if (!wasAsked || !this.#onReady) this.#queue(() => this.#passUnasked())
     })
     server.on('close', () => {
       this.#onReady?.()
@@ -109,9 +111,7 @@ export class Relay {
 
   /** Notices, and what a Flush has asked for. A pipeline can commit before its Sync. */
   async #passUnasked(): Promise<void> {
-    const { length } = this.#answer
-    if (this.#answer.some(endsTransaction)) await this.#exchange.request('').captured(this.#statements.endTransaction())
-    this.#pass(length)
+    if (this.#answer.length > 0) await this.#finishInTurn(this.#exchange.request(''))
   }
 
   #send(bytes: Buffer): Promise<true> {
@@ -127,7 +127,7 @@ export class Relay {
 
   async #run(bytes: Buffer): Promise<void> {
     const exchange = this.#exchange
-    const waiting = await exchange.inTurn(async () => {
+    const unfinished = await exchange.inTurn(async () => {
       if (this.#isCut) return undefined
       const request = exchange.request(this.#statements.sql)
       if (request.fault && request.fault !== 'lost-answer') return this.#refuse(request)
@@ -135,18 +135,26 @@ export class Relay {
       // What it waits for may be another connection's next request.
       while (!(await within(WAITING_POLL_MS, answered)))
         if (await exchange.isWaiting(this.pid)) return { request, answered }
-      return this.#finish(request)
+      return (await this.#finish(request)) ? undefined : { request, answered }
     })
-    if (waiting) await waiting.answered.then(() => exchange.inTurn(() => this.#finish(waiting.request)))
+    await unfinished?.answered.then(() => this.#finishInTurn(unfinished.request))
   }
 
-  async #finish(request: Request): Promise<undefined> {
-    if (this.#isCut) return
-    const isIdle = this.#answer.findLast((each) => typeOf(each) === 'Z')?.equals(READY) ?? true
-    const hasCommitted =
-      (isIdle || this.#answer.some(endsTransaction)) && (await request.captured(this.#statements.endTransaction()))
-    if (hasCommitted && request.fault) this.#drop()
-    else this.#pass(this.#answer.length)
+  async #finishInTurn(request: Request): Promise<void> {
+    while (!(await this.#exchange.inTurn(() => this.#finish(request))));
+  }
+
+  /** Passes the answer on, unless the database cannot be captured yet. Resolves with whether it is done. */
+  async #finish(request: Request): Promise<boolean> {
+    if (this.#isCut) return true
+    const { length } = this.#answer
+    if (this.#answer.some(endsTransaction)) this.#ended ??= this.#statements.endTransaction()
+    const outcome = this.#ended && (await request.captured(this.#ended))
+    if (outcome === 'locked') return false
+    this.#ended = undefined
+    if (outcome === 'committed' && request.fault) this.#drop()
+    else this.#pass(length)
+    return true
   }
 
   async #refuse(request: Request): Promise<undefined> {
@@ -160,7 +168,7 @@ export class Relay {
 }
 
 const endsTransaction = (received: Message): boolean =>
-  typeOf(received) === 'C' && stringsIn(received, 1)[0] === 'COMMIT'
+  received.equals(READY) || (typeOf(received) === 'C' && stringsIn(received, 1)[0] === 'COMMIT')
 
 function within(ms: number, done: Promise<true>): Promise<boolean> {
   return new Promise((resolve) => {

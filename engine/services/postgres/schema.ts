@@ -28,6 +28,8 @@ export interface Schema {
 
 export const EMPTY_SCHEMA: Schema = { id: 0, script: '', tables: [], sequences: [], unheld: undefined }
 
+export const LOCK_NOT_AVAILABLE = '55P03'
+
 /** Postgres numbers its own objects below this. */
 const FIRST_USER_OID = 16_384
 
@@ -97,9 +99,11 @@ export class Schemas {
 
   async #dump(database: string): Promise<string> {
     const { command, env } = this.#server.client('pg_dump', this.#server.urlOf(database))
-    const [file = '', ...args] = [...command, '--schema-only', '--lock-wait-timeout=10s']
+    const [file = '', ...args] = [...command, '--schema-only', '--lock-wait-timeout=1s']
     const { stdout } = await promisify(execFile)(file, args, { env, maxBuffer: 2 ** 28 }).catch(({ stderr }) => {
-      throw new TargetError(`pg_dump failed: ${stderr?.trim()}\nIt must be as new as the server.`)
+      const advice = /version mismatch/.test(stderr) ? 'Install one that is as new as the server. ' : ''
+      const error = new TargetError(`pg_dump failed. ${advice}${stderr?.trim().replaceAll('\n', ' ')}`)
+      throw Object.assign(error, { code: /LOCK TABLE/.test(stderr) ? LOCK_NOT_AVAILABLE : undefined })
     })
     // Only psql knows the first, and a pg_dump that is newer than the server can set what the server does not have.
     return stdout.replace(/^(\\(un)?restrict .*|SET transaction_timeout = 0;)$/gm, '')

@@ -25,6 +25,9 @@ const SETTINGS = `listen_addresses= unix_socket_directories=. fsync=off full_pag
 const AS_NOBODY = `--reuid=${NOBODY} --regid=${NOBODY} --clear-groups --securebits=+no_setuid_fixup
   --inh-caps=+dac_override --ambient-caps=+dac_override`
 
+/** Other libraries add parameters of their own to a URL, which Postgres's programs refuse. */
+const LIBPQ_PARAMETER = /^(host|port|user|ssl(mode|cert|key|rootcert))$/
+
 /** A statement that is still running could create a database after the others have been dropped. */
 const dropping = (prefix: string): string => `
   SELECT pg_terminate_backend(pid, 5000) FROM pg_stat_activity WHERE application_name = '${prefix}';
@@ -53,9 +56,11 @@ export class Server {
   readonly prefix: string = `steerproof_${randomBytes(6).toString('hex')}_`
   readonly url: URL
   readonly admin: Session
+  readonly isUsers: boolean
   #databases = 0
 
-  constructor(url: URL) {
+  constructor(url: URL, isUsers = false) {
+    this.isUsers = isUsers
     this.url = url
     this.admin = new Session(url.href, this.prefix)
   }
@@ -77,9 +82,14 @@ export class Server {
 
   /** A client program with its arguments. The password goes where no other user can read it. */
   client(program: string, url: string): { command: string[]; env: NodeJS.ProcessEnv } {
-    const password = decodeURIComponent(this.url.password) || process.env.PGPASSWORD
+    const plain = Object.assign(new URL(url), { password: '' })
+    const password =
+      plain.searchParams.get('password') || decodeURIComponent(this.url.password) || process.env.PGPASSWORD
+    plain.search = new URLSearchParams(
+      [...plain.searchParams].filter(([name]) => LIBPQ_PARAMETER.test(name)),
+    ).toString()
     return {
-      command: [programPath(program), '--no-password', `--dbname=${Object.assign(new URL(url), { password: '' })}`],
+      command: [programPath(program), '--no-password', `--dbname=${plain}`],
       env: { ...process.env, PGPASSWORD: password },
     }
   }
@@ -114,7 +124,7 @@ async function joinUsers(given: string): Promise<Server> {
     throw new UsageError(
       `${URL_VARIABLE} is no Postgres URL. Write it as postgresql://user:password@host:5432/database.`,
     )
-  const server = new Server(url)
+  const server = new Server(url, true)
   programPath('pg_dump')
   const { command, env } = server.client('psql', url.href)
   const [role] = await server.admin
@@ -128,6 +138,10 @@ async function joinUsers(given: string): Promise<Server> {
     throw new TargetError(
       `The role in ${URL_VARIABLE} cannot create databases. Run "ALTER ROLE … CREATEDB", or unset it.`,
     )
+  const [psql = '', ...args] = command
+  await promisify(execFile)(psql, [...args, '--no-psqlrc', '--command=SELECT'], { env }).catch(({ stderr }) => {
+    throw new TargetError(`psql, which cleans up, cannot use the URL in ${URL_VARIABLE}. Fix it: ${stderr?.trim()}`)
+  })
   runAtEnd([shell(), '-c', 'printf "%s\\n" "$0" | "$@" --no-psqlrc', dropping(server.prefix), ...command], env)
   return server
 }

@@ -9,8 +9,12 @@ import { type Database, Databases } from './database.ts'
 import { Door, type Guest } from './door.ts'
 import { EMPTY_IMAGE, type Image } from './image.ts'
 import type { Request } from './relay.ts'
+import { LOCK_NOT_AVAILABLE } from './schema.ts'
 import { server } from './server.ts'
 import { withoutValues } from './statements.ts'
+
+/** The lock's holder may be waiting for the very answer that is kept back. Each try waits 20 ms. */
+const MAX_LOCKED_TRIES = 250
 
 function changeBetween(before: Image, after: Image): FileChange {
   const changes = after.changesSince(before)
@@ -91,6 +95,7 @@ class PostgresStore implements Store {
     const nth = (this.#requests.get(request) ?? 0) + 1
     this.#requests.set(request, nth)
     const trap = this.#trap?.request === request && this.#trap.nth === nth ? this.#trap : undefined
+    let lockedTries = 0
     return {
       fault: trap?.fault,
       refused: () =>
@@ -101,14 +106,16 @@ class PostgresStore implements Store {
       async captured(commit) {
         const before = database.image
         const state = await database.capture(commit).catch((error) => {
+          if (error.code === LOCK_NOT_AVAILABLE && ++lockedTries < MAX_LOCKED_TRIES) return undefined
           observer.lostTrack(`its database could not be read after a commit (${messageOf(error)})`)
           return before
         })
+        if (!state) return 'locked'
         if (state.schema.unheld) observer.lostTrack(`its database has ${state.schema.unheld}, which no image holds`)
-        if (state === before) return false
+        if (state === before) return 'unchanged'
         const change = { ...changeBetween(before, state), ...(trap && { unanswered: true }) }
         await observer.committed({ change, state, obstacle: { request, nth, file: change.file } })
-        return true
+        return 'committed'
       },
     }
   }

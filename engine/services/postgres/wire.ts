@@ -17,6 +17,17 @@ export function stringsIn(message: Message, count: number, from = 5): string[] {
   return strings
 }
 
+/** The values in a Bind. They follow two names, and a list of formats. */
+export function boundValues(bind: Message): string[] {
+  let at = bind.indexOf(0, bind.indexOf(0, 5) + 1) + 1
+  at += 2 + 2 * bind.readUInt16BE(at) + 2
+  return Array.from({ length: bind.readUInt16BE(at - 2) }, () => {
+    const length = Math.max(0, bind.readInt32BE(at))
+    at += 4 + length
+    return bind.toString('utf8', at - length, at)
+  })
+}
+
 export function message(type: string, ...parts: (string | number | Buffer)[]): Message {
   const body = parts.map((part) => {
     if (typeof part !== 'number') return typeof part === 'string' ? Buffer.from(`${part}\0`) : part
