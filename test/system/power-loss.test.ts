@@ -2,7 +2,7 @@ import { expect, test } from 'vitest'
 import { check } from '../../engine/commands/check.ts'
 import { replay } from '../../engine/commands/replay.ts'
 import { loadScenario } from '../../engine/formats/scenario-files.ts'
-import { only, planted, scratch, statuses, target } from '../helpers.ts'
+import { only, planted, scratch, send, statuses, target } from '../helpers.ts'
 
 const RULE = 'survives-power-loss'
 
@@ -39,7 +39,6 @@ test.each([
     'no-file-sync',
     'data/main.json was not synced',
   ],
-  ['a sync that is not awaited', () => planted('syncs-unawaited'), 'no-folder-sync', 'the folder data was not synced'],
 ])('%s does not, and keeps its other verdicts', async (_what, load, cause, words) => {
   const runtime = await load()
   const result = await checkOne(runtime, 'early', { profile: 'power-loss' })
@@ -50,4 +49,10 @@ test.each([
   expect(result).toMatchObject({ verdict: 'fail', problems: [] })
   expect(findings[0]).toMatchObject({ cause, after: ['power-loss'], message: expect.stringContaining(words) })
   expect(statuses(await replay(runtime, await loadScenario(findings[0].counterexample.file)))[RULE]).toBe('broken')
+})
+
+test('a sync that the receipt does not wait for comes too late, however fast the disk is', async () => {
+  const steps = [send('a', 'prompt'), send('b', 'steer', { at: 'model' })]
+  const scenario = { steps, faults: [{ fault: 'power-loss', at: 'receipt', input: 'b' }] }
+  expect(statuses(await replay(await planted('syncs-unawaited'), scenario))[RULE]).toBe('broken')
 })
