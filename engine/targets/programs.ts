@@ -42,21 +42,47 @@ export class RpcError extends Error {
 
 export type Rpc = <T = unknown>(method: string, params: object) => Promise<T>
 
-/** JSON-RPC in lines on a program's standard input and output. `serve` gets the program's own requests and notices. */
+const write = (program: Program, message: object): void =>
+  void program.stdin.write(`${JSON.stringify({ jsonrpc: '2.0', ...message })}\n`)
+
+/** A JSON-RPC message that gets no answer. */
+export const notify = (program: Program, method: string, params: object): void => write(program, { method, params })
+
+/** Ends the adapter with this as its last output, where a stack would hide it. */
+function giveUp(why: string): never {
+  console.error(`error: ${why}`)
+  process.exit(1)
+}
+
+/**
+ * JSON-RPC in lines on a program's standard input and output. `serve` gets the program's own requests and notices, and
+ * refuses one by throwing an `RpcError`.
+ */
 export function rpcOver(program: Program, serve: (method: string, params: unknown) => Promise<unknown>): Rpc {
   const waiting = new Map<number, { resolve(result: never): void; reject(error: RpcError): void }>()
-  const write = (message: object): boolean => program.stdin.write(`${JSON.stringify({ jsonrpc: '2.0', ...message })}\n`)
-  program.stdout.pipe(split()).on('data', async (line: string) => {
+  async function hear(line: string): Promise<void> {
+    if (!line.trimStart().startsWith('{')) throw new Error(`the program printed a line that is not JSON-RPC: ${line}`)
     const { id, method, params, result, error } = JSON.parse(line)
     if (method !== undefined) {
-      const answer = await serve(method, params)
-      if (id !== undefined) write({ id, result: answer ?? null })
+      const answer = await serve(method, params).then(
+        (served) => ({ result: served ?? null }),
+        (refusal) => {
+          if (!(refusal instanceof RpcError)) throw refusal
+          return { error: { code: refusal.code, message: refusal.message } }
+        },
+      )
+      if (id !== undefined) write(program, { id, ...answer })
     } else if (error) waiting.get(id)?.reject(Object.assign(new RpcError(), error))
     else waiting.get(id)?.resolve(result as never)
-  })
+  }
+  // A program that has ended cannot be written to, and its exit says more than that error.
+  program.stdin.on('error', () => {})
+  program.stdout
+    .pipe(split())
+    .on('data', (line: string) => line.trim() && hear(line).catch((error) => giveUp(error.message)))
   return (method, params) =>
     new Promise((resolve, reject) => {
       waiting.set(waiting.size + 1, { resolve, reject })
-      write({ id: waiting.size, method, params })
+      write(program, { id: waiting.size, method, params })
     })
 }
