@@ -153,10 +153,9 @@ export const Traits = z
       .describe('The call that sends a steer has a place for settings, and gets its `fields`.'),
     fixedPrompt: z
       .string()
-      .min(1)
       .optional()
       .describe(
-        'For a runtime that has its own prompt and tools, and takes no grant: a phrase from its system prompt.',
+        'For a runtime that has its own prompt and tools, and takes no grant: a phrase from its system prompt, or an empty string if none is known.',
       ),
     turns: z.boolean().optional().describe('A steer can name the turn that it is for.'),
     senders: z.boolean().optional().describe('The runtime is told who sends an input.'),

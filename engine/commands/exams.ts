@@ -75,7 +75,7 @@ export const EXAMS: readonly Exam[] = [
   {
     id: 'fixedPrompt',
     says: 'The phrase in "fixedPrompt" is in the system prompt.',
-    applies: ({ fixedPrompt }) => fixedPrompt !== undefined,
+    applies: ({ fixedPrompt }) => Boolean(fixedPrompt),
     scenario: toolTurn,
     read: (view) =>
       !view.requests.every(({ event }) =>

@@ -34,7 +34,7 @@ export function agentOf({ toolCalls, setup }: Surroundings, { messages }: ModelR
 function isAboutAgent({ tools, system, messages }: ModelRequest, { fixedPrompt, shows }: Traits): boolean {
   if (fixedPrompt === undefined && !shows.includes('tool')) return false
   if (tools.some((name) => fixedPrompt !== undefined || WIDER.tools.some((tool) => isTool(name, tool)))) return false
-  const roles = fixedPrompt === undefined ? ROLES : [fixedPrompt, ...ROLES]
+  const roles = fixedPrompt ? [fixedPrompt, ...ROLES] : ROLES
   return ![system, ...messages.map(({ text }) => text)].some((text) => roles.some((role) => text.includes(role)))
 }
 
