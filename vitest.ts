@@ -1,13 +1,12 @@
 import { existsSync, readdirSync } from 'node:fs'
 import { join } from 'node:path'
 import { beforeAll, describe, test } from 'vitest'
-import { type LoadOptions, loadTarget, type TargetName } from './adapters/load.ts'
+import { type LoadOptions, loadTarget, type TargetName, targetArgsOf } from './adapters/load.ts'
 import { type CheckOptions, check } from './engine/commands/check.ts'
 import { replay } from './engine/commands/replay.ts'
 import { loadScenario } from './engine/formats/scenario-files.ts'
 import { against, loadBaseline } from './engine/results/baseline.ts'
 import { resolveClaims } from './engine/results/claims.ts'
-import { maskFor } from './engine/targets/secrets.ts'
 import { UsageError } from './model/errors.ts'
 import type { Result } from './model/result.ts'
 import { RULES } from './properties/index.ts'
@@ -35,13 +34,13 @@ const NO_TIMEOUT = 0
 function idOf(name: TargetName, options: ConformanceOptions): string {
   const unknown = Object.keys(options).find((key) => !OPTIONS.includes(key))
   if (unknown) throw new UsageError(`steerproof/vitest has no option "${unknown}". It has: ${OPTIONS.join(', ')}.`)
-  return typeof name === 'string' ? name : maskFor(options.env ?? {})(name.exec)
+  return targetArgsOf(name, options.env)[1]
 }
 
 /** Runs one check, and registers a test for each rule. A rule that the target does not claim is skipped. */
 export function conformance(name: TargetName, options: ConformanceOptions = {}): void {
   const id = idOf(name, options)
-  const invocation = { program: 'npx steerproof', targetArgs: [typeof name === 'string' ? '--target' : '--exec', id] }
+  const invocation = { program: 'npx steerproof', targetArgs: targetArgsOf(name, options.env) }
 
   const { rules } = resolveClaims([], options)
   describe(`steerproof ${id}`, () => {

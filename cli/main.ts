@@ -55,6 +55,8 @@ const baselined = (command: Command): Command =>
 const running = (command: Command): Command =>
   command
     .option('--exec <command>', 'the target is this command, which speaks the line protocol')
+    .option('--acp <command>', 'the target is this command, an agent that speaks the Agent Client Protocol')
+    .option('--acp-approvals', 'that agent is set to ask before it calls the tool "publish"; test its approvals')
     .option('--env <name>', 'pass this environment variable to the target (may be repeated)', repeated)
     .option('--allow-network', 'let the target reach more than its model, such as your own services')
     .option('--timeout <duration>', 'when a silent target counts as hung (default: 30s)', duration)

@@ -5,7 +5,7 @@ import { UsageError } from '../model/errors.ts'
 import type { Scenario } from '../model/scenario.ts'
 import { NAMED } from '../scenarios/named.ts'
 import type { Choice, TargetFlags } from './targets.ts'
-import { adapterHere, choose, isScript } from './targets.ts'
+import { adapterHere, choose, commandIn, isScript } from './targets.ts'
 
 export type Found = Scenario & { target?: string | undefined; rule?: string | undefined }
 
@@ -29,11 +29,11 @@ export async function chooseFor(
   what: string,
   flags: TargetFlags & { target?: string },
 ): Promise<Choice> {
-  const saved = flags.target === undefined && flags.exec === undefined ? scenario.target : undefined
+  const saved = flags.target === undefined && commandIn(flags) === undefined ? scenario.target : undefined
   // A scenario file is data. It must not be able to name a program to run.
   if (saved !== undefined && !(await findBundled(saved)))
     throw new UsageError(
-      `${what} was found on "${saved}", which is not bundled. Name the target with --target or --exec.`,
+      `${what} was found on "${saved}", which is not bundled. Name the target with --target, --exec or --acp.`,
     )
   const isNamed = NAMED.some(({ id }) => id === what)
   return choose(flags.target ?? saved ?? (isNamed ? undefined : adapterHere(flags)), flags)

@@ -1,12 +1,13 @@
 import { readdirSync, readFileSync } from 'node:fs'
-import { loadTarget } from '../adapters/load.ts'
+import { loadTarget, type TargetName, targetArgsOf } from '../adapters/load.ts'
 import type { Invocation } from '../engine/results/command-line.ts'
-import { maskFor } from '../engine/targets/secrets.ts'
 import type { Target } from '../model/contract.ts'
 import { UsageError } from '../model/errors.ts'
 
 export interface TargetFlags {
   exec?: string
+  acp?: string
+  acpApprovals?: boolean
   env?: string[]
   timeout?: number
   allowNetwork?: boolean
@@ -34,11 +35,14 @@ function passed(names: readonly string[]): Record<string, string> {
   )
 }
 
+/** The command that is the target, if one is. */
+export const commandIn = ({ exec, acp }: TargetFlags): string | undefined => exec ?? acp
+
 export const isScript = (name: string): boolean => /\.([cm]?[jt]s|py)$/.test(name)
 
 /** The file that `init` writes, or else the one that exports an adapter. To check the reference instead would pass. */
-export function adapterHere({ exec }: TargetFlags): string | undefined {
-  if (exec !== undefined) return undefined
+export function adapterHere(flags: TargetFlags): string | undefined {
+  if (commandIn(flags) !== undefined) return undefined
   const scripts = readdirSync('.', { withFileTypes: true }).flatMap((entry) =>
     entry.isFile() && isScript(entry.name) ? entry.name : [],
   )
@@ -51,14 +55,24 @@ export function adapterHere({ exec }: TargetFlags): string | undefined {
   return found[0]
 }
 
-export function choose(name: string | undefined, { exec, env = [], timeout, allowNetwork }: TargetFlags): Choice {
-  if (name !== undefined && exec !== undefined) throw new UsageError('give a target or --exec, not both.')
+function targetOf(name: string | undefined, { exec, acp, acpApprovals }: TargetFlags): TargetName {
+  if (exec !== undefined && acp !== undefined) throw new UsageError('give --exec or --acp, not both.')
+  if (name !== undefined && (exec !== undefined || acp !== undefined))
+    throw new UsageError(`give a target or ${exec === undefined ? '--acp' : '--exec'}, not both.`)
   if (exec?.trim() === '') throw new UsageError('--exec is empty. Give the command that starts your adapter.')
+  if (acp?.trim() === '') throw new UsageError('--acp is empty. Give the command that starts your agent.')
+  if (acp !== undefined) return { acp, approvals: acpApprovals }
+  if (acpApprovals) throw new UsageError('--acp-approvals needs --acp.')
+  return exec === undefined ? (name ?? 'reference') : { exec }
+}
+
+export function choose(name: string | undefined, flags: TargetFlags): Choice {
+  const { env = [], timeout, allowNetwork } = flags
+  const target = targetOf(name, flags)
   const options = { env: passed(env), timeoutMs: timeout, allowNetwork }
-  const id = exec === undefined ? (name ?? 'reference') : maskFor(options.env)(exec)
-  const targetArgs = [exec === undefined ? '--target' : '--exec', id, ...env.flatMap((variable) => ['--env', variable])]
+  const naming = targetArgsOf(target, options.env)
+  const targetArgs = [...naming, ...env.flatMap((variable) => ['--env', variable])]
   if (allowNetwork) targetArgs.push('--allow-network')
-  const load = (runner?: boolean): Promise<Target> =>
-    loadTarget(exec === undefined ? id : { exec }, { ...options, runner })
-  return { id, invocation: { program: PROGRAM, targetArgs }, load }
+  const load = (runner?: boolean): Promise<Target> => loadTarget(target, { ...options, runner })
+  return { id: naming[1], invocation: { program: PROGRAM, targetArgs }, load }
 }

@@ -2,7 +2,9 @@ import { execFileSync } from 'node:child_process'
 import { rmSync } from 'node:fs'
 import { build } from 'esbuild'
 
-const ADAPTERS = 'worker reference-process opaque pi pi-durable dbos langgraph codex opencode opencode-v1'.split(' ')
+const ADAPTERS = 'worker reference-process opaque acp pi pi-durable dbos langgraph codex opencode opencode-v1'.split(
+  ' ',
+)
 
 /** `export` builds into a folder of its own, which needs no types. */
 const [elsewhere] = process.argv.slice(2)

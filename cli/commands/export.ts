@@ -14,7 +14,7 @@ import { reproductionReadme } from '../../reports/reproduction.ts'
 import { plainLines } from '../../reports/words.ts'
 import type { Found } from '../scenarios.ts'
 import { chooseFor, findScenario } from '../scenarios.ts'
-import type { Choice, TargetFlags } from '../targets.ts'
+import { type Choice, commandIn, type TargetFlags } from '../targets.ts'
 
 export interface ExportFlags extends TargetFlags {
   to: string
@@ -35,7 +35,8 @@ cd ${quoted(cwd)} && exec node "$top/steerproof/dist/cli/main.js" replay "$top/s
 `
 
 async function fill(folder: string, scenario: Found, choice: Choice, flags: ExportFlags): Promise<string[]> {
-  const { exec, unseenWrites, env: variables = [] } = flags
+  const { unseenWrites, env: variables = [] } = flags
+  const command = commandIn(flags)
   const rules = flags.rule ?? (scenario.rule && RULES.some(({ id }) => id === scenario.rule) ? [scenario.rule] : [])
   const target = await choice.load(scenario.item !== undefined)
   const result = await replay(target, scenario, { rules, unseenWrites, evidence: join(folder, 'evidence') })
@@ -43,11 +44,11 @@ async function fill(folder: string, scenario: Found, choice: Choice, flags: Expo
     throw new TargetError(
       `no claimed rule broke, so there is nothing to export. Run "replay" on it.\n${result.problems.join('\n')}`.trim(),
     )
-  const adapter = exec === undefined && !(await findBundled(choice.id)) ? [choice.id] : filesIn(exec)
+  const adapter = command === undefined && !(await findBundled(choice.id)) ? [choice.id] : filesIn(command)
   const project = await copyProject([...adapter, ...rules.filter(isRuleFile), ...(flags.include ?? [])], folder)
   const packages = { ...project.sources.packages, ...target.process?.packages }
   const inExport = (name: string): string =>
-    name !== exec && [...adapter, ...rules.filter(isRuleFile)].includes(name) ? project.pathOf(name) : name
+    name !== command && [...adapter, ...rules.filter(isRuleFile)].includes(name) ? project.pathOf(name) : name
   const args = [
     ...choice.invocation.targetArgs.map(inExport),
     ...rules.flatMap((rule) => ['--rule', inExport(rule)]),

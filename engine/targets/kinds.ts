@@ -56,6 +56,32 @@ export async function bundledTarget(
   return processTarget(id, quoted(id), { file: nodeFor(runtime), args: [program], isModule: true }, options)
 }
 
+/** What the adapter for the Agent Client Protocol is told of its agent. */
+export interface AcpLaunch {
+  command: string
+  /** Where the command runs: in the user's folder, so that its relative paths work. Its sessions get a scratch folder. */
+  folder: string
+  approvals: boolean
+}
+
+/** A command that starts an agent with the Agent Client Protocol. With `approvals`, it must ask before it calls `publish`. */
+export async function acpTarget(command: string, approvals: boolean, options: TargetOptions = {}): Promise<Target> {
+  const id = maskFor(options.env ?? {})(command)
+  const path = ownModule('adapters/acp')
+  const launch: AcpLaunch = { command, folder: process.cwd(), approvals }
+  const program = await serving(
+    path,
+    (specifier) => `(await import(${specifier(path)})).acpAdapter(JSON.parse(process.argv[2]))`,
+  )
+  const doctorArgs = `--acp ${quoted(id)}${approvals ? ' --acp-approvals' : ''}`
+  return processTarget(
+    id,
+    doctorArgs,
+    { file: process.execPath, args: [program, json(launch)], isModule: true },
+    options,
+  )
+}
+
 /** A file that does not compile, or imports what is not there, is bad input. */
 function asBadFile({ message }: TargetError): UsageError | undefined {
   const [, named = '', line, cause] = /^(.+):(\d+):\d+: ERROR: (.+)$/m.exec(message) ?? []
