@@ -39,8 +39,8 @@ test.each([
 // Most of their time is the engine's wait for a receipt, so they run side by side.
 describe.concurrent('a planted agent', () => {
   test('passes a shard if it is correct', async () => {
-    const target = await loadTarget({ acp: agent() })
-    const result = await check(target, { shard: only(target, 'only'), workers: 4, out: join(folder, 'out') })
+    const target = await planted([])
+    const result = await check(target, { shard: only(target, 'only'), workers: 8, out: join(folder, 'out') })
     expect(result).toMatchObject({ verdict: 'pass', problems: [], writes: 'traced' })
     expect(statuses(result)).toMatchObject({ 'receipt-is-durable': 'held', 'recovery-converges': 'held' })
   })
