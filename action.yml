@@ -2,7 +2,7 @@ name: steerproof
 description: Checks an agent runtime with steerproof, or merges the shards of a check, and writes the job summary.
 inputs:
   target:
-    description: A bundled target, or the path of an adapter file. Needed unless there is "merge", or "--exec" in "args".
+    description: A bundled target, or the path of an adapter file. Needed unless there is "merge", or "--exec" or "--acp" in "args".
     default: ""
   shard:
     description: One part of the search, such as 2/4.
@@ -32,7 +32,7 @@ runs:
           # The evidence has copies of a runtime's data, which may use that name too.
           mapfile -t results < <(find "$MERGE" -regex '.*/data-\(at-crash-[0-9]+\|at-end\|after-recovery\)' -prune -o -name result.json -print)
           args=(merge "${results[@]}" "${args[@]}")
-        elif [ -n "$TARGET" ] || [[ " ${args[*]}" == *" --exec"* ]]; then
+        elif [ -n "$TARGET" ] || [[ " ${args[*]}" =~ " --"(exec|acp) ]]; then
           args=(check ${TARGET:+"$TARGET"} --out "$OUT" ${SHARD:+--shard "$SHARD"} "${args[@]}")
         else
           echo 'error: there is nothing to check. Set the input "target" to your adapter file.' >&2

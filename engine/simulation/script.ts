@@ -49,9 +49,15 @@ export function subAgentCalls({ messages }: ModelRequest, hasApprovals: boolean)
 
 const DONE: ModelReply = { text: 'Done.', calls: [] }
 
+/** A runtime may put a prefix before our tool's name, and may have a real tool of its own that ends the same way. */
+function offeredAs(tool: string, offered: readonly string[]): string {
+  const alike = offered.filter((name) => isTool(name, tool))
+  return alike.find((name) => name.includes('steerproof')) ?? alike.find((name) => name === tool) ?? alike[0] ?? tool
+}
+
 /** The tools that the reply calls, within what the request allows. */
 function toolsFor(planned: readonly string[], { tools, callable, mustCall, maxCalls }: ModelRequest): string[] {
-  const wanted = (tools.length > 0 ? planned : []).map((tool) => tools.find((name) => isTool(name, tool)) ?? tool)
+  const wanted = (tools.length > 0 ? planned : []).map((tool) => offeredAs(tool, tools))
   const allowed = wanted.filter((name) => callable?.includes(name) ?? true).slice(0, maxCalls)
   if (allowed.length > 0 || !mustCall) return allowed
   // A runtime that always demands a call has a tool of its own that ends the turn.

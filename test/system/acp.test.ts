@@ -4,9 +4,10 @@ import { dirname, join } from 'node:path'
 import { execa } from 'execa'
 import { afterAll, describe, expect, test } from 'vitest'
 import { ourToolIn } from '../../adapters/acp-calls.ts'
+import { replyFor } from '../../engine/simulation/script.ts'
 import { acpTarget } from '../../engine/targets/kinds.ts'
 import { check, loadTarget, replay } from '../../index.ts'
-import { cli, cliJson, only, ROOT, send, statuses } from '../helpers.ts'
+import { CLI, cli, cliJson, only, ROOT, send, statuses } from '../helpers.ts'
 
 const PLANTED = join(ROOT, 'test/planted/acp-agent.mjs')
 const agent = (...plants) => [process.execPath, PLANTED, ...plants].join(' ')
@@ -89,6 +90,11 @@ describe.concurrent('a planted agent', () => {
   })
 })
 
+test("the model calls our tool, and not one of the agent's own that ends in the same word", () => {
+  const request = { tools: ['cloud_deploy', 'deploy', 'mcp__steerproof__deploy'] }
+  expect(replyFor('forbidden', request, '1').calls[0].name).toBe('mcp__steerproof__deploy')
+})
+
 test('--acp goes with no other target', async () => {
   const { exitCode, stderr } = await cli(['check', 'reference', '--acp', 'agent'])
   expect([exitCode, stderr]).toEqual([3, expect.stringContaining('a target or --acp, not both')])
@@ -97,7 +103,7 @@ test('--acp goes with no other target', async () => {
 // On a busy machine, opencode now and then fails to make a session.
 test.each(['gemini', 'opencode'])('the real agent %s goes on after a crash', { retry: 1 }, async (name) => {
   const acp = `sh examples/acp-${name}.sh runtimes/packages/${name}/node_modules/.bin/${name}`
-  const args = ['--import', 'tsx', 'cli/main.ts', 'replay', ONE_CRASH, '--acp', acp, '--timeout', '120s', '--json']
+  const args = [CLI, 'replay', ONE_CRASH, '--acp', acp, '--timeout', '120s', '--json']
   const { stdout } = await execa(join(ROOT, 'scripts/offline'), [process.execPath, ...args], {
     cwd: ROOT,
     reject: false,
