@@ -3,10 +3,10 @@ import { type Context, TOOL_PARAMETERS } from '../engine/targets/adapter.ts'
 import type { Grant } from '../model/vocabulary.ts'
 import type { Untyped } from './untyped.ts'
 
-const SETTINGS = { compaction: { enabled: false }, retry: { enabled: false } }
+const SETTINGS = { compaction: { enabled: false }, retry: { enabled: false }, cacheWarming: 'off' }
 const BARE = { noExtensions: true, noSkills: true, noPromptTemplates: true, noThemes: true, noContextFiles: true }
 const cost = { input: 0, output: 0, cacheRead: 0, cacheWrite: 0 }
-const MODEL = {
+export const MODEL = {
   api: 'openai-completions',
   provider: 'loopback',
   input: ['text'],
@@ -22,8 +22,12 @@ export async function createSession(
   session: string,
   grant: Grant,
 ): Promise<Untyped> {
-  const cwd = process.cwd()
-  const shared = { cwd, agentDir: cwd, settingsManager: pi.SettingsManager.inMemory(SETTINGS) }
+  // pi continues only a session that began in the same folder, and each start has another scratch folder.
+  const cwd = '/'
+  const model = { ...MODEL, id: grant.model, name: grant.model, baseUrl: modelUrl }
+  const modelRuntime = await pi.ModelRuntime.create({ modelsPath: null, refreshOnCreate: false })
+  modelRuntime.registerProvider(MODEL.provider, { api: MODEL.api, baseUrl: modelUrl, apiKey: 'none', models: [model] })
+  const shared = { cwd, agentDir: process.cwd(), settingsManager: pi.SettingsManager.inMemory(SETTINGS) }
   const resourceLoader = new pi.DefaultResourceLoader({ ...shared, ...BARE, systemPrompt: grant.role })
   await resourceLoader.reload()
   const customTools = grant.tools.map((name) => ({
@@ -40,8 +44,8 @@ export async function createSession(
     resourceLoader,
     customTools,
     tools: grant.tools,
-    model: { ...MODEL, id: grant.model, name: grant.model, baseUrl: modelUrl },
-    authStorage: pi.AuthStorage.inMemory({ loopback: { type: 'api_key', key: 'none' } }),
+    model,
+    modelRuntime,
     sessionManager: pi.SessionManager.continueRecent(cwd, join(dataDir, session)),
   })
   return created.session

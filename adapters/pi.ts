@@ -1,10 +1,11 @@
 import { basename, dirname } from 'node:path'
 import { accepted, defineAdapter, queued, rejected } from '../engine/targets/adapter.ts'
+import type { Receipt } from '../model/vocabulary.ts'
 import { createSession } from './pi-session.ts'
 import type { Untyped } from './untyped.ts'
 
-const PACKAGE = '@mariozechner/pi-coding-agent'
-const QUEUEING = 'docs/sdk.md, "Prompting and Message Queueing"'
+const PACKAGE = '@earendil-works/pi-coding-agent'
+const PROMPTING = 'docs/sdk.md, "Prompting"; docs/rpc-commands.md, "prompt"'
 
 interface Open {
   agent: Untyped
@@ -13,6 +14,18 @@ interface Open {
   turn?: string
   /** By id: the text of each input that pi has taken, and not yet put into the conversation. */
   waiting: Map<string, string>
+  /** The inputs that it has put there in this run. */
+  inRun: string[]
+}
+
+/** Neither `abort` nor `clearQueue` names an input, so each stands for a cancel only where it can hit no other. */
+async function cancel({ agent, turn, waiting }: Open, target: string): Promise<Receipt> {
+  if (agent.isStreaming && turn === target) return agent.abort().then(() => accepted)
+  if (!waiting.has(target) || waiting.size > 1) return { status: 'unknown' }
+  const { steering, followUp } = agent.clearQueue()
+  if (steering.length + followUp.length === 0) return { status: 'unknown' }
+  waiting.delete(target)
+  return accepted
 }
 
 export default defineAdapter({
@@ -30,19 +43,23 @@ export default defineAdapter({
     resumes: false,
     shows: ['client', 'model', 'tool', 'output'],
   },
-  claims: [{ rule: 'rejected-never-runs', source: QUEUEING }],
+  claims: [{ rule: 'rejected-never-runs', source: PROMPTING }],
 
   async start(context) {
     const { dataDir, showAppends, ended, delivered } = context
     showAppends((path) => (path.startsWith(dataDir) ? basename(dirname(path)) : undefined))
     const pi = await context.packages.load<Untyped>(PACKAGE)
+    // On a Node that is too old, npm picks an old release and does not say so.
+    if (!pi.ModelRuntime)
+      throw new Error(`${PACKAGE} is too old. On Node 22.19 or later, run "npm install --save-dev ${PACKAGE}@latest".`)
     const sessions = new Map<string, Open>()
     return {
       async open(session, grant) {
-        const open: Open = { agent: await createSession(pi, context, session, grant), runs: [], waiting: new Map() }
         const inRun: string[] = []
+        const agent = await createSession(pi, context, session, grant)
+        const open: Open = { agent, runs: [], waiting: new Map(), inRun }
         sessions.set(session, open)
-        open.agent.subscribe(({ type, message, messages }: Untyped) => {
+        agent.subscribe(({ type, message, messages }: Untyped) => {
           const said = type === 'message_end' && message.role === 'user' && message.content[0].text
           const [id] = [...open.waiting].find(([, text]) => text === said) ?? []
           if (id && open.waiting.delete(id) && inRun.push(id)) delivered(session, id)
@@ -53,28 +70,32 @@ export default defineAdapter({
         })
       },
 
-      send({ id, kind, session, text, fields, target }) {
+      send({ id, kind, session, text, fields, target = '' }) {
         const open = sessions.get(session) as Open
-        const { agent } = open
-        const isBusy = agent.isStreaming
-        // `abort` names no turn, so it only stands for a cancel of the one that runs.
-        if (kind === 'cancel' && !(isBusy && open.turn === target)) return { status: 'unknown' }
-        if (kind === 'cancel') return agent.abort().then(() => accepted)
+        if (kind === 'cancel') return cancel(open, target)
         return new Promise((resolve) => {
-          const preflightResult = (isTaken: boolean): void => {
-            if (isTaken) open.waiting.set(id, text)
-            if (isTaken && !isBusy) open.turn = id
-            resolve(isTaken ? (isBusy ? queued : accepted) : rejected('preflight'))
+          let isTaken = false
+          // This is where pi's RPC mode answers. An error before it is a rejection there, too.
+          function preflightResult(disposition: string): void {
+            isTaken = true
+            open.waiting.set(id, text)
+            if (disposition === 'started') open.turn = id
+            resolve(disposition === 'queued' ? queued : accepted)
+          }
+          function fail({ message }: Error): void {
+            if (open.waiting.delete(id)) open.inRun.push(id)
+            if (isTaken) for (const input of open.inRun.splice(0)) ended(session, input, 'failed')
+            else resolve(rejected(message))
           }
           const streamingBehavior = kind === 'prompt' ? undefined : kind
-          open.runs.push(agent.prompt(text, { ...fields, streamingBehavior, preflightResult }).catch(() => {}))
+          open.runs.push(open.agent.prompt(text, { ...fields, streamingBehavior, preflightResult }).catch(fail))
         })
       },
 
       async idle(session) {
-        await Promise.all(sessions.get(session)?.runs ?? [])
-        // pi saves messages from a chain of promises that ends a little after the run.
-        await new Promise(setImmediate)
+        const open = sessions.get(session)
+        await Promise.all(open?.runs ?? [])
+        await open?.agent.waitForIdle()
       },
     }
   },

@@ -10,20 +10,20 @@ const resourceLoader = new pi.DefaultResourceLoader({
 })
 await resourceLoader.reload()
 const cost = { input: 0, output: 0, cacheRead: 0, cacheWrite: 0 }
+const model = { id: 'm', name: 'm', input: ['text'], cost, contextWindow: 1e6, maxTokens: 1000 }
+const modelRuntime = await pi.ModelRuntime.create({ modelsPath: null, refreshOnCreate: false })
+modelRuntime.registerProvider('loopback', {
+  api: 'openai-completions',
+  baseUrl: modelUrl,
+  apiKey: 'none',
+  models: [model],
+})
 const { session } = await pi.createAgentSession({
   settingsManager,
   resourceLoader,
   tools: [],
-  authStorage: pi.AuthStorage.inMemory({ loopback: { type: 'api_key', key: 'none' } }),
-  model: {
-    id: 'm',
-    api: 'openai-completions',
-    provider: 'loopback',
-    baseUrl: modelUrl,
-    input: ['text'],
-    cost,
-    contextWindow: 1e6,
-  },
+  modelRuntime,
+  model: modelRuntime.getModel('loopback', 'm'),
   sessionManager: pi.SessionManager.continueRecent(dataDir, dataDir),
 })
 await session.prompt(text)
