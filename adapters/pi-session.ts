@@ -5,6 +5,8 @@ import type { Untyped } from './untyped.ts'
 
 const SETTINGS = { compaction: { enabled: false }, retry: { enabled: false }, cacheWarming: 'off' }
 const BARE = { noExtensions: true, noSkills: true, noPromptTemplates: true, noThemes: true, noContextFiles: true }
+// pi's own store is a file in the home folder, which a crash would then hit too.
+const NO_CREDENTIALS = { read: async () => undefined, list: async () => [] }
 const cost = { input: 0, output: 0, cacheRead: 0, cacheWrite: 0 }
 export const MODEL = {
   api: 'openai-completions',
@@ -25,7 +27,11 @@ export async function createSession(
   // pi continues only a session that began in the same folder, and each start has another scratch folder.
   const cwd = '/'
   const model = { ...MODEL, id: grant.model, name: grant.model, baseUrl: modelUrl }
-  const modelRuntime = await pi.ModelRuntime.create({ modelsPath: null, refreshOnCreate: false })
+  const modelRuntime = await pi.ModelRuntime.create({
+    credentials: NO_CREDENTIALS,
+    modelsPath: null,
+    refreshOnCreate: false,
+  })
   modelRuntime.registerProvider(MODEL.provider, { api: MODEL.api, baseUrl: modelUrl, apiKey: 'none', models: [model] })
   const shared = { cwd, agentDir: process.cwd(), settingsManager: pi.SettingsManager.inMemory(SETTINGS) }
   const resourceLoader = new pi.DefaultResourceLoader({ ...shared, ...BARE, systemPrompt: grant.role })

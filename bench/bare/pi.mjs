@@ -11,7 +11,8 @@ const resourceLoader = new pi.DefaultResourceLoader({
 await resourceLoader.reload()
 const cost = { input: 0, output: 0, cacheRead: 0, cacheWrite: 0 }
 const model = { id: 'm', name: 'm', input: ['text'], cost, contextWindow: 1e6, maxTokens: 1000 }
-const modelRuntime = await pi.ModelRuntime.create({ modelsPath: null, refreshOnCreate: false })
+const credentials = { read: async () => undefined, list: async () => [] }
+const modelRuntime = await pi.ModelRuntime.create({ credentials, modelsPath: null, refreshOnCreate: false })
 modelRuntime.registerProvider('loopback', {
   api: 'openai-completions',
   baseUrl: modelUrl,
