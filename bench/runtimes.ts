@@ -6,6 +6,7 @@ import { loadTarget, type TargetName } from '../adapters/load.ts'
 import pi from '../adapters/pi.ts'
 import { quoted } from '../engine/results/command-line.ts'
 import { Executor } from '../engine/simulation/executor.ts'
+import { nodeFor } from '../engine/targets/own-files.ts'
 import { printed } from '../engine/targets/programs.ts'
 import { scratchFolder } from '../engine/targets/scratch.ts'
 import { GRANTS } from '../model/grants.ts'
@@ -44,7 +45,7 @@ function library(id: string, env: Record<string, string> | undefined, modules: s
   return overhead(
     id,
     async ({ start, urls }, dataDir, text) => {
-      const life = start(process.execPath, [script, urls.modelUrl, dataDir, text, ...entries], env ?? {})
+      const life = start(nodeFor(id), [script, urls.modelUrl, dataDir, text, ...entries], env ?? {})
       await printed(life, /answered/)
       return life
     },
@@ -76,7 +77,7 @@ export async function execVsBare(): Promise<Measured> {
   )
 }
 
-export const piVsBare = (): Promise<Measured> => library('pi', pi.env, ['@mariozechner/pi-coding-agent'])
+export const piVsBare = (): Promise<Measured> => library('pi', pi.env, ['@earendil-works/pi-coding-agent'])
 
 export const langgraphVsBare = (): Promise<Measured> =>
   library('langgraph', langgraph.env, [

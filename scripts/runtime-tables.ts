@@ -53,8 +53,8 @@ export async function runtimeAnswers(): Promise<string> {
 
 export async function runtimeTables(): Promise<string> {
   const results = await saved()
-  const runs = results.map(({ target, runtime, node, writes, scenarios, crashPoints, recoveries }) =>
-    [target, runtime.configuration, node, writes, scenarios, crashPoints, recoveries].map((cell) =>
+  const runs = results.map(({ target, runtime, writes, scenarios, crashPoints, recoveries }) =>
+    [target, runtime.configuration, writes, scenarios, crashPoints, recoveries].map((cell) =>
       inMarkdown(String(cell ?? '')),
     ),
   )
@@ -72,7 +72,7 @@ export async function runtimeTables(): Promise<string> {
   return [
     matrixInMarkdown(results),
     '## What was run',
-    markdownTable(['target', 'configuration', 'Node', 'writes', 'scenarios', 'crash points', 'recoveries'], runs),
+    markdownTable(['target', 'configuration', 'writes', 'scenarios', 'crash points', 'recoveries'], runs),
     '## Promises',
     markdownTable(['target', 'rule', 'where'], promises),
     '## Counterexamples',

@@ -1,6 +1,7 @@
 import { mkdirSync, readFileSync, writeFileSync } from 'node:fs'
 import { dirname, join } from 'node:path'
 import { expect, test } from 'vitest'
+import { packagesFrom } from '../engine/targets/packages.ts'
 import { cli, cliJson, ROOT, scratch } from './helpers.ts'
 
 const TEMPLATE = readFileSync(join(ROOT, 'examples/adapter.mts'), 'utf8')
@@ -56,3 +57,21 @@ test.each(['start(context) {', 'open(session, grant) {', 'text, fields }) {'])(
     )
   },
 )
+
+function projectWith(name, manifest) {
+  const folder = join(scratch(), 'node_modules', name)
+  mkdirSync(folder, { recursive: true })
+  writeFileSync(join(folder, 'package.json'), JSON.stringify({ version: '1.0.0', ...manifest }))
+  writeFileSync(join(folder, 'index.js'), 'newSyntax!')
+  return packagesFrom([folder], [])
+}
+
+test("a user of pi's old package is told how to upgrade", () => {
+  const packages = projectWith('@mariozechner/pi-coding-agent')
+  expect(() => packages.find('@earendil-works/pi-coding-agent')).toThrow('npm uninstall @mariozechner/pi-coding-agent')
+})
+
+test('a package that does not load names the Node that it needs, if this is not one', async () => {
+  await expect(projectWith('new', { engines: { node: '>=99' } }).load('new')).rejects.toThrow('needs Node >=99')
+  await expect(projectWith('bad', { engines: { node: '>=20' } }).load('bad')).rejects.not.toThrow('needs Node')
+})

@@ -2,6 +2,7 @@ import { existsSync, readFileSync } from 'node:fs'
 import { createRequire } from 'node:module'
 import { join } from 'node:path'
 import { pathToFileURL } from 'node:url'
+import { messageOf } from '../../model/errors.ts'
 import type { Packages } from './adapter.ts'
 
 export const packageOf = (specifier: string): string =>
@@ -31,37 +32,17 @@ function whyMissing(name: string, needed: readonly string[], folders: readonly s
     : `${name} is not installed. Run "${install}", or "npm run runtimes" in a checkout of steerproof.`
 }
 
-/** One term of a range, such as `>=22.19` or `^20`. What it cannot read is met, so that no working setup is refused. */
-function meets(version: readonly number[], term: string): boolean {
-  const [, operator = '', digits] = /^(>=|<=|[<>=^~])?v?(\d+(?:\.\d+){0,2})(?:\.[x*])*$/i.exec(term) ?? []
-  if (!digits) return true
-  const differences = digits.split('.').map((part, at) => (version[at] ?? 0) - Number(part))
-  const order = differences.find(Boolean) ?? 0
-  if (operator === '^' || operator === '~')
-    return order >= 0 && !differences.slice(0, operator === '^' ? 1 : 2).some(Boolean)
-  return order === 0 ? operator !== '<' && operator !== '>' : operator.startsWith(order > 0 ? '>' : '<')
-}
-
-/** Whether a version of Node is in the range of an `engines.node`. */
-export function satisfies(version: string, range: string): boolean {
-  const parts = version.split('.').map((part) => Number.parseInt(part, 10))
-  return range.split('||').some((alternative) =>
-    alternative
-      .replace(/(\S+)\s+-\s+/, '>=$1 <=')
-      .replace(/([<>=^~])\s+/g, '$1')
-      .split(/\s+/)
-      .every((term) => meets(parts, term)),
+/** npm only warns of a Node that is too old, and the package then fails with an error that does not name the cause. */
+async function explained(
+  error: unknown,
+  name: string,
+  { folder, version }: ReturnType<Packages['find']>,
+): Promise<never> {
+  const range = JSON.parse(readFileSync(join(folder, 'package.json'), 'utf8')).engines?.node ?? '*'
+  if ((await import('semver')).default.satisfies(process.versions.node, range)) throw error
+  throw new Error(
+    `${name} ${version} needs Node ${range}, and does not load on ${process.versions.node}. Run steerproof with such a Node (${messageOf(error)})`,
   )
-}
-
-/** npm only warns of this, and the package then fails with an error that does not name the cause. */
-export function checkNode(name: string, { folder, version }: ReturnType<Packages['find']>): void {
-  const range = JSON.parse(readFileSync(join(folder, 'package.json'), 'utf8')).engines?.node
-  const running = process.versions.node
-  if (typeof range === 'string' && !satisfies(running, range))
-    throw new Error(
-      `${name} ${version} needs Node ${range}, and this is Node ${running}. Run steerproof with such a Node, or install a release of the package that supports this one.`,
-    )
 }
 
 /** Looks from each of the folders in turn. */
@@ -79,9 +60,10 @@ export function packagesFrom(folders: readonly string[], needed: readonly string
     async load(specifier) {
       // Loading this takes a quarter of a small adapter's start, and each kill is followed by a start.
       const { resolve } = await import('import-meta-resolve')
-      const url = urls.get(specifier) ?? resolve(specifier, pathToFileURL(locate(packageOf(specifier)).from).href)
+      const name = packageOf(specifier)
+      const url = urls.get(specifier) ?? resolve(specifier, pathToFileURL(locate(name).from).href)
       urls.set(specifier, url)
-      return import(url)
+      return import(url).catch((error) => explained(error, name, locate(name)))
     },
   }
 }

@@ -9,7 +9,7 @@ import type { Adapter, Packages } from './adapter.ts'
 import { contextFor } from './context.ts'
 import { INSPECT_PORT, waitingForDebugger } from './debugger-port.ts'
 import { MOVED, type Moving } from './moving.ts'
-import { checkNode, packagesFrom } from './packages.ts'
+import { packagesFrom } from './packages.ts'
 import { RuntimeHost } from './runtime-host.ts'
 
 const BLOCKING_ANSWERS = 3
@@ -104,7 +104,6 @@ async function handle(
       const started = await adapter.start(contextFor(line, life, packages))
       life.host = 'command' in started ? started : new RuntimeHost(started, life, adapter.traits)
     } else {
-      for (const name of needed) checkNode(name, packages.find(name))
       const installed = Object.fromEntries(needed.map((name) => [name, packages.find(name).version]))
       const version = Object.values(installed)[0] ?? (adapter.version as string | undefined)
       life.tell({
