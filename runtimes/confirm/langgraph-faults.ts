@@ -1,0 +1,71 @@
+import { fileURLToPath } from 'node:url'
+import type { Untyped } from '../../adapters/untyped.ts'
+import { printed } from '../../engine/targets/programs.ts'
+import { confirm, environment, installed, requestWith, start, urls } from './setting.ts'
+
+const NO_TRACING = { LANGSMITH_TRACING: 'false', LANGCHAIN_TRACING_V2: 'false' }
+const AGENT = new URL('langgraph-agent.mjs', import.meta.url)
+export const { agentOn, CONFIG, saying }: Untyped = await import(AGENT.href)
+
+export const KILLED_PROMPT = 'the prompt of a run that is killed CALL'
+
+interface Store {
+  checkpointer: 'sqlite' | 'postgres'
+  database: string
+  /** In words: what `withFault` does. */
+  fault: string
+  /** Makes a write fail in a run with one tool call. `run` takes what is to happen at the tool's effect. */
+  withFault(run: (atEffect?: () => void) => Promise<unknown>, checkpointer: Untyped): Promise<unknown>
+  /** Puts a tracer before the program that is killed. */
+  traced?(file: string, args: string[]): [string, string[]]
+}
+
+/** Confirms what both checkpointers have in common. Returns the setup for `agentOn`. */
+export async function confirmOn({ checkpointer, database, fault, withFault, traced }: Store): Promise<Untyped> {
+  const packages = ['langchain', '@langchain/openai', `@langchain/langgraph-checkpoint-${checkpointer}`]
+  const entries = packages.map((name) => installed('langgraph', `${name}/dist/index.js`))
+  const setup = { entries, baseURL: urls.modelUrl, database }
+  const args = [fileURLToPath(AGENT), JSON.stringify(setup), 'killed', KILLED_PROMPT]
+  const killed = start(...(traced?.(process.execPath, args) ?? [process.execPath, args]), NO_TRACING)
+  const hasRun = printed(killed, /the tool ran/)
+  process.env = environment(NO_TRACING)
+  // The two processes load side by side, and only one at a time sets up the database.
+  await Promise.all([hasRun, ...entries.map((entry) => import(entry))])
+  await killed.crash()
+
+  let onEffect: () => void
+  const agent = await agentOn(setup, () => {
+    onEffect()
+    return 'found it'
+  })
+
+  let ranAgain = false
+  onEffect = () => {
+    ranAgain = true
+  }
+  await agent.invoke(null, CONFIG('killed'))
+  confirm('effects-at-most-once', 'a tool that had its effect before a kill runs again on resume', ranAgain)
+
+  const ask = (text: string): Promise<unknown> => agent.invoke(saying(text), CONFIG('failed'))
+  await withFault((atEffect = () => {}) => {
+    onEffect = atEffect
+    return ask('CALL').catch(() => {})
+  }, agent.graph.checkpointer)
+  async function hasOpenCall(text: string): Promise<boolean> {
+    await ask(text)
+    return (await requestWith(text)).messages.some(
+      ({ calls }, at, all) => calls?.length && all[at + 1]?.role === 'user',
+    )
+  }
+  confirm(
+    'requests-are-well-formed',
+    `after ${fault}, the next prompt follows a call with no result`,
+    await hasOpenCall('the next prompt'),
+  )
+  confirm(
+    'recovery-converges',
+    'later requests hold it too, and providers refuse them',
+    await hasOpenCall('a later prompt'),
+  )
+  return setup
+}
