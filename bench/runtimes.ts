@@ -80,8 +80,4 @@ export async function execVsBare(): Promise<Measured> {
 export const piVsBare = (): Promise<Measured> => library('pi', pi.env, ['@earendil-works/pi-coding-agent'])
 
 export const langgraphVsBare = (): Promise<Measured> =>
-  library('langgraph', langgraph.env, [
-    '@langchain/langgraph/prebuilt',
-    '@langchain/langgraph-checkpoint-sqlite',
-    '@langchain/openai',
-  ])
+  library('langgraph', langgraph.env, ['langchain', '@langchain/langgraph-checkpoint-sqlite', '@langchain/openai'])

@@ -1,4 +1,5 @@
 import { afterRestart } from './support/forgetting.ts'
+import { judgeResolve } from './support/resolves.ts'
 import {
   broken,
   defineRule,
@@ -37,6 +38,7 @@ function judgeByRestart(history: View): Finding {
     const { input, acceptedAt, trail } = sent
     if (acceptedAt === undefined) return undefined
     const crashAt = trail.find(({ at, mark }) => mark === 'crashed' && at > acceptedAt)?.at
+    if (input.kind === 'resolve') return judgeResolve(history, sent, crashAt)
     const seen = look(sent, crashAt)
     if (!seen || seen.isThere) return seen && held
     const message = `${input.id} was accepted, and was not there after the restart`
@@ -47,7 +49,7 @@ function judgeByRestart(history: View): Finding {
 export const receiptIsDurable: Rule = defineRule({
   id: 'receipt-is-durable',
   says: 'When a sender holds a receipt, the outcome that it states is already committed.',
-  reached: 'a sender gets a receipt; with an opaque store, an accepted message meets a crash',
+  reached: 'a sender gets a receipt; with an opaque store, an accepted message, denial or answer meets a crash',
   needs: ['client', ['store', 'model']],
   uses: ['store'],
   check,

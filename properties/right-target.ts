@@ -17,7 +17,11 @@ function inItsSession(hasNeighbour: boolean, { at, event }: Seen<{ session: stri
 function atItsPlace(history: View, request: Seen<EventOf<'request'>>, { sent, message }: Found): Finding {
   const { id, turn, interrupts } = sent.input
   if (interrupts && message?.callId !== undefined) {
-    if (interrupts.includes(message.callId)) return held
+    const { approvals } = history.session(sent.input.session)
+    // An approval can have an id of its own.
+    const isOfCall = ({ event }: (typeof approvals)[number]): boolean =>
+      event.shown.id === message.callId && interrupts.includes(event.id)
+    if (interrupts.includes(message.callId) || approvals.some(isOfCall)) return held
     return broken(
       { cause: 'other-question', sent },
       `${id} answered ${message.callId}, which it did not name`,

@@ -3,6 +3,7 @@ import { cancelledStaysCancelled } from './cancelled-stays-cancelled.ts'
 import { recoveryConverges } from './recovery-converges.ts'
 import { rejectedNeverRuns } from './rejected-never-runs.ts'
 import { afterRestart } from './support/forgetting.ts'
+import { judgeResolve } from './support/resolves.ts'
 import { type Break, breaksIn, broken, defineRule, type Finding, forAll, held, type Rule } from './support/rule.ts'
 import { View } from './support/view.ts'
 
@@ -17,23 +18,6 @@ function judgeMessages(history: View, lostAt: number): Finding {
     return broken({ cause: 'gone', sent }, `${input.id} was accepted, and then gone`, acceptedAt, seen.askedAt)
   })
 }
-
-/** A resolve that was accepted has closed its interrupt for good. */
-const judgeResolves = (history: View, lostAt: number): Finding =>
-  forAll(history.inputs, (sent) => {
-    const { input, acceptedAt = lostAt } = sent
-    if (input.kind !== 'resolve' || acceptedAt >= lostAt || history.endAt === undefined) return undefined
-    const again = history.inputs.find(
-      (other) =>
-        other.calledAt > lostAt &&
-        other.input.id !== input.id &&
-        other.input.session === input.session &&
-        other.acceptedAt !== undefined &&
-        other.input.interrupts?.some((id) => input.interrupts?.includes(id)),
-    )
-    const message = `${input.id} was accepted, and its interrupt was open again`
-    return again ? broken({ cause: 'reopened', sent }, message, acceptedAt, again.calledAt) : held
-  })
 
 function syncInWords({ file, lacks }: Unsynced): string {
   if (lacks === 'synchronous-commit') return `the commit to ${file} was not flushed (synchronous_commit is off)`
@@ -51,8 +35,7 @@ function blamed({ sent, message, events }: Break, lostAt: number, unsynced: read
   return broken(
     { cause: missing[0] ? `no-${missing[0].lacks}` : 'not-written', sent },
     `${message}: at the power loss, ${why || 'all that had been written was synced, so a crash does the same'}`,
-    ...events,
-    lostAt,
+    ...new Set([...events, lostAt]),
   )
 }
 
@@ -74,7 +57,11 @@ export const survivesPowerLoss: Rule = defineRule({
       calls.some(({ receipt, answeredAt = lostAt }) => receipt && answeredAt < lostAt)
     if (!opaque.inputs.some(isPromised)) return undefined
     const stated = [rejectedNeverRuns, cancelledStaysCancelled].map((rule) => rule.judge(opaque))
-    const findings = [judgeMessages(opaque, lostAt), ...stated, judgeResolves(opaque, lostAt)]
+    const findings = [
+      judgeMessages(opaque, lostAt),
+      ...stated,
+      forAll(opaque.inputs, (sent) => judgeResolve(opaque, sent, lostAt)),
+    ]
     const isByLoss = ({ events }: Break): boolean =>
       events.some((at) => at < lostAt) && events.some((at) => at > lostAt)
     const breaks = [...findings.flatMap(breaksIn).filter(isByLoss), ...breaksIn(recoveryConverges.judge(opaque))]

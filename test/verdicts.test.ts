@@ -641,6 +641,18 @@ const CASES = {
     ['a message is in between', B, [asks([calling('c'), 'p', result('c')])]],
   ],
   'right-target': [
+    ...[
+      ['c', H],
+      ['other', B],
+    ].map(([callId, status]) => [
+      `a denial of an approval with an id of its own is the result of ${callId}`,
+      status,
+      [
+        { type: 'approval', session, id: 'i', shown: tool('c') },
+        sent('r', 'resolve', { interrupts: ['i'] }),
+        asks([result(callId, text('r'))]),
+      ],
+    ]),
     [
       'a resolve is in the system prompt',
       N,
@@ -764,6 +776,15 @@ const CASES = {
     ['their texts are equal', N, [sent('a'), sent('b', 'prompt', twin), asks(['a', 'a'])]],
   ],
   'receipt-is-durable': [
+    ...[
+      ['deny', 'i', B],
+      ['deny', 'j', H],
+      ['allow', 'i', N],
+    ].map(([decision, next, status]) => [
+      `a resolve to ${decision} i is followed by a crash, and by an answer to ${next}`,
+      status,
+      [sent('r', 'resolve', { interrupts: ['i'], decision }), crash, sent('a', 'resolve', { interrupts: [next] }), end],
+    ]),
     ['it is seen, and no crash comes', N, [sent('a'), asks(['a']), asks(['a']), end]],
     ['a tool got its text before the crash', H, [sent('a'), runs(tool('c', 'a', text('a'))), crash, asks(['a']), end]],
     ['it is', H, [call('a'), logs(rec('', 'a')), told('a', 'queued')], STORE],
@@ -998,6 +1019,11 @@ const CASES = {
     ],
   ],
   'accepted-is-not-lost': [
+    [
+      'another payload gets the receipt of the first',
+      H,
+      [sent('a'), asks(['a']), again('a', 'accepted', { text: text('b'), token: text('b') }, { duplicate: true }), end],
+    ],
     ['only a probe is lost', N, [opens(), calm, sent('probe'), end]],
     [
       'it is applied, and only reaches a tool',

@@ -276,7 +276,10 @@ export class View {
     if (event.type === 'receipt') call.receipt ??= event.receipt
     const status = event.type === 'receipt' ? event.receipt.status : 'unknown'
     if (status === 'conflict') sent.conflictAt ??= at
-    if (status === 'accepted' || status === 'queued') {
+    // A duplicate's receipt is for the payload that had the id first. `resend-is-duplicate` judges that.
+    const isForOther = call.receipt?.duplicate && sent.calls.length === 1 && sent.variants[0] !== sent
+    if (isForOther && !this.#showsStore) sent.mark('told-error', at)
+    else if (status === 'accepted' || status === 'queued') {
       sent.acceptedAt ??= at
       sent.mark('told-accepted', at)
       const { session, target } = sent.input

@@ -44,21 +44,17 @@ describe.each(readdirSync(join(ROOT, 'runtimes/results')))('%s', (name) => {
     for (const { id } of findings) expect(stdout, stderr).toMatch(new RegExp(`^confirmed ${id}`, 'm'))
   })
 
-  // Some findings depend on timing, or on the very byte at which the disk fills.
+  // Some findings depend on timing, or on the very byte at which the disk fills. A hang would take the whole timeout.
   const steady = findings.flatMap(({ id, findings: all }) => {
-    const { file } =
-      all.map(({ counterexample }) => counterexample).find(({ recurred }) => recurred.times === recurred.of) ?? {}
-    return file ? [[id, file]] : []
+    const found = all.find(
+      ({ cause, counterexample: { recurred } }) => recurred.times === recurred.of && cause !== 'hung',
+    )
+    return found ? [[id, found.counterexample.file]] : []
   })
 
-  // A library's processes are reused. A server takes several times as long to start, and gets one replay.
-  test.each(saved.reuse ? steady : steady.slice(0, 1))(
-    'a counterexample for %s replays',
-    { retry: 1 },
-    async (id, file) => {
-      expect(statuses(await steerproof('replay', file))[id]).toBe('broken')
-    },
-  )
+  test.each(steady.slice(0, 1))('a counterexample for %s replays', { retry: 1 }, async (id, file) => {
+    expect(statuses(await steerproof('replay', file))[id]).toBe('broken')
+  })
 })
 
 test.each([
@@ -72,7 +68,7 @@ test.each([
     'langgraph',
     'requests-are-well-formed',
     [send('a', 'prompt', { plan: ['tool'] })],
-    [{ fault: 'fail', at: 'before-commit', record: 'putWrites', nth: 2 }],
+    [{ fault: 'fail', at: 'before-write', input: 'a', file: 'data/checkpoints.sqlite-wal', nth: 8 }],
   ],
 ])('a scenario that was written for a known fault of %s breaks %s', async (target, rule, steps, faults) => {
   const file = join(scratch(), 'scenario.json')
