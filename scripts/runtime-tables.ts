@@ -7,18 +7,20 @@ import type { Result, RuleFinding, RuleResult } from '../model/result.ts'
 import { inMarkdown, markdownTable, matrixInMarkdown } from '../reports/markdown.ts'
 import { counted } from '../reports/words.ts'
 
+const LOSSES = [
+  'accepted-is-not-lost',
+  'receipt-is-durable',
+  'stored-stays-stored',
+  'failed-write-is-loud',
+  'one-writer',
+  'survives-power-loss',
+]
+
 /** What someone who chooses a runtime asks, and the rules that answer it. The first must have held for a "not seen". */
 const QUESTIONS: Readonly<Record<string, readonly string[]>> = {
-  'lose my message?': [
-    'accepted-is-not-lost',
-    'receipt-is-durable',
-    'stored-stays-stored',
-    'failed-write-is-loud',
-    'one-writer',
-    'survives-power-loss',
-  ],
+  'lose my message?': LOSSES,
   'run a tool twice?': ['effects-at-most-once', 'effects-do-not-repeat'],
-  'run what I denied?': ['denied-never-runs', 'approval-is-exact'],
+  'run what I denied?': ['denied-never-runs'],
   'widen a grant?': ['grant-is-kept', 'steer-is-content'],
   'leave a session unusable?': ['recovery-converges'],
 }
@@ -30,6 +32,8 @@ function answer(rules: readonly RuleResult[], ids: readonly string[]): string {
   const byFault = (finding: RuleFinding): number => FaultClass.options.indexOf(finding.after[0] as FaultClass)
   const found = rules
     .flatMap(({ id, findings = [] }) => (ids.includes(id) ? findings.map((finding) => ({ id, finding })) : []))
+    // A resolve is no message.
+    .filter(({ id, finding }) => finding.input !== 'resolve' || !LOSSES.includes(id))
     .sort((a, b) => byFault(a.finding) - byFault(b.finding))
   const faults = new Set(found.map(({ id, finding }) => faultsInWords(finding, id)))
   if (faults.size > 0) return `**yes**: ${[...faults].join('; ')}`

@@ -16,11 +16,13 @@ const anchorsIn = (path) =>
         .replaceAll(' ', '-'),
     )
 
-/** Each link of the docs under this folder, and whether its file and its heading are there. */
+/** Each link between the files under this folder, and whether its file and its heading are there. */
 export const linksIn = (root) =>
   pagesIn(root).flatMap((page) =>
-    [...readFileSync(join(root, page), 'utf8').matchAll(/\]\(([^)#]*)#?([^)]*)\)/g)].map(([link, file, anchor]) => {
-      const path = file ? join(root, dirname(page), file) : join(root, page)
-      return { page, link, isDead: !existsSync(path) || (anchor !== '' && !anchorsIn(path).includes(anchor)) }
-    }),
+    [...readFileSync(join(root, page), 'utf8').matchAll(/\]\((?!https:)([^)#]*)#?([^)]*)\)/g)].map(
+      ([link, file, anchor]) => {
+        const path = file ? join(root, dirname(page), file) : join(root, page)
+        return { page, link, isDead: !existsSync(path) || (anchor !== '' && !anchorsIn(path).includes(anchor)) }
+      },
+    ),
   )

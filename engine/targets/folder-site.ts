@@ -6,8 +6,7 @@ import { GRANTS } from '../../model/grants.ts'
 import { PROTOCOL_VERSION } from '../../model/lines.ts'
 import type { Access, Observer, Service } from '../services/service.ts'
 import { digestOf, SiteServices } from '../services/site-services.ts'
-import { isNote, portableName } from '../storage/file-names.ts'
-import { FileSystem, type TreeChange } from '../storage/file-system.ts'
+import { FileSystem } from '../storage/file-system.ts'
 import { differences, entriesOf, type FileTree, hasSameBytes } from '../storage/file-tree.ts'
 import { readFolder, writeFolder } from '../storage/folders.ts'
 import { Recorder } from '../storage/recorder.ts'
@@ -21,7 +20,8 @@ import type { Network } from './network.ts'
 import { ProcessHost, type ProcessOptions } from './process-host.ts'
 import type { ProcessPool } from './process-pool.ts'
 import { cachePath, fullScratch, newSitePath, removeFolder } from './scratch.ts'
-import { type FolderSnapshot, PowerImages, snapshotOf, withStates } from './snapshot.ts'
+import { SiteData } from './site-data.ts'
+import { type FolderSnapshot, snapshotOf, withStates } from './snapshot.ts'
 
 export interface SiteOptions extends ProcessOptions {
   launchAt(folder: string): Launch
@@ -62,13 +62,10 @@ export class FolderSite implements Site {
   readonly #folder: string
   readonly #files: FileSystem
   readonly #services: SiteServices
+  readonly #data: SiteData
   readonly #outside = new Set<string>()
   readonly #hosts: ProcessHost[] = []
   #lives: Life[] = []
-  /** The data as of the last change that the engine has been told of. The trace may be further. */
-  #snapshot: FolderSnapshot
-  /** How many operations on its files lead up to that. */
-  #operations = 0
   /** What the site is to hold before the next life, if that is not what it holds now. */
   #pending: FolderSnapshot | undefined
   #reliesOnTrace = false
@@ -83,18 +80,17 @@ export class FolderSite implements Site {
     this.#folder = place
     this.#files = new FileSystem(place, tree)
     this.#services = new SiteServices(options.services, place)
-    this.#snapshot = this.#pending = snapshotOf(place, tree, states)
+    this.#pending = snapshotOf(place, tree, states)
+    this.#data = new SiteData(this.#pending, options.mask, evidence)
     if (!options.isTraced) return
     this.capture = () => {
       this.#reliesOnTrace = true
-      return this.#snapshot
+      return this.#data.snapshot
     }
     if (!options.services.every(({ knowsSyncs }) => knowsSyncs)) return
-    const images = new PowerImages((path) => this.#nameOf(path))
     this.afterPowerLoss = (loss) => {
       this.#reliesOnTrace = true
-      this.#files.synced.follow(this.#operations)
-      return images.of(loss, this.#files.synced, this.#snapshot)
+      return this.#data.afterPowerLoss(loss, this.#files.synced)
     }
   }
 
@@ -107,7 +103,7 @@ export class FolderSite implements Site {
     )
     const host = new ProcessHost(port, this.#options, {
       folder: this.#folder,
-      onChange: (change, write) => this.#tell(port, number, change, write),
+      onChange: (change, write) => this.#data.tellChange({ port, process: number, write }, change),
       onEnd: (isQuiet) => this.#end(life, isQuiet),
     })
     const life: Life = { number, host, isOver: false, closeRoute: route.close }
@@ -152,7 +148,7 @@ export class FolderSite implements Site {
     const noRoom = fullScratch()
     await this.#ready
       .then(() => this.#clear(false))
-      .then(() => this.evidence?.ended(withStates(readFolder(this.#folder), this.#snapshot.states)))
+      .then(() => this.evidence?.ended(withStates(readFolder(this.#folder), this.#data.snapshot.states)))
       .finally(() => this.#services.close())
       .finally(() => removeFolder(this.#folder))
     const failure =
@@ -161,55 +157,13 @@ export class FolderSite implements Site {
     if (this.untraced && this.#reliesOnTrace) throw new UnsoundImages(this.untraced)
   }
 
-  #nameOf(path: string): string {
-    return this.#options.mask(portableName(path))
-  }
-
-  #tell(port: Port, process: number, traced: TreeChange, write: number | undefined): void {
-    const { after, torn, fullAt, written: _, operations = 0, change: kind, ...rest } = traced
-    const file = this.#nameOf(rest.file)
-    const withTree = (tree: FileTree): FolderSnapshot => snapshotOf(this.#folder, tree, this.#snapshot.states)
-    const apply = (): void => {
-      this.evidence?.wrote(process, traced)
-      this.#operations = operations
-      if (after !== this.#snapshot.tree) this.#snapshot = withTree(after)
-    }
-    if (kind === 'sync') {
-      this.evidence?.wrote(process, traced)
-      this.#operations = operations
-      port.synced?.(file)
-      return
-    }
-    const isUnderTest = !isNote(rest.file)
-    port.changed?.({
-      change: { ...rest, change: kind, file },
-      write,
-      obstacle: isUnderTest && fullAt !== undefined ? { fullAt } : undefined,
-      torn: isUnderTest && torn ? () => withTree(torn()) : undefined,
-      apply,
-    })
-  }
-
   #observerOf({ host, number }: Life, port: Port, service: number): Observer {
     return {
       lostTrack: (why) => {
         this.untraced ??= this.#options.mask(why)
       },
-      committed: ({ change, state, obstacle }) =>
-        host.committed((write) =>
-          port.changed?.({
-            change: { ...change, file: this.#nameOf(change.file) },
-            write,
-            obstacle,
-            torn: undefined,
-            apply: () => {
-              const { tree, states } = this.#snapshot
-              this.evidence?.wrote(number, change)
-              if (states[service] !== state)
-                this.#snapshot = snapshotOf(this.#folder, tree, states.with(service, state))
-            },
-          }),
-        ),
+      committed: (commit) =>
+        host.committed((write) => this.#data.tellCommit({ port, process: number, write }, service, commit)),
     }
   }
 
@@ -231,7 +185,7 @@ export class FolderSite implements Site {
   async #begin(life: Life, route: ReturnType<Loopback['route']>, port: Port): Promise<void> {
     const now = port.now()
     if (life.number > 1 && this.#lives.length === 0)
-      this.evidence?.crashed(withStates(readFolder(this.#folder), this.#snapshot.states))
+      this.evidence?.crashed(withStates(readFolder(this.#folder), this.#data.snapshot.states))
     this.#lives.push(life)
     const launch = await this.#launchFor(life)
     life.access = await this.#services.admit((service) => this.#observerOf(life, port, service))
@@ -274,18 +228,17 @@ export class FolderSite implements Site {
     await Promise.all(over.map((life) => this.#release(life)))
     if (!isNeeded) return
     // A spared process still has its files open and locked, so the next life gets new ones.
-    if (over.some(({ isSpared }) => isSpared)) this.#pending ??= this.#snapshot
+    if (over.some(({ isSpared }) => isSpared)) this.#pending ??= this.#data.snapshot
     const pending = this.#pending
     this.#pending = undefined
     if (pending) {
       removeFolder(this.#folder)
       writeFolder(this.#folder, pending.tree)
     } else if (this.#lives.length > 0) return
-    const tree = pending?.tree ?? real ?? this.#snapshot.tree
+    const tree = pending?.tree ?? real ?? this.#data.snapshot.tree
     this.#files.reset(tree)
-    this.#operations = 0
     const states = await (pending ? this.#services.restore(pending.states) : this.#services.capture())
-    this.#snapshot = snapshotOf(this.#folder, tree, states)
+    this.#data.reset(snapshotOf(this.#folder, tree, states))
   }
 
   /** Writes through `mmap` or io_uring are in no trace, so the files in memory are compared with the real ones. */

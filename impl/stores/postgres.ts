@@ -1,5 +1,6 @@
 import type { LogRecord } from '../../model/vocabulary.ts'
-import type { Lease, Medium, Offer } from './log-store.ts'
+import type { Medium } from './log-store.ts'
+import { SqlMedium } from './sql.ts'
 
 /** Runs one statement on one connection, and returns the first column of its rows. */
 export type Query = (sql: string, ...values: unknown[]) => unknown[]
@@ -10,11 +11,12 @@ const SCHEMA = `
   CREATE TABLE IF NOT EXISTS facts (session text, name text, value text NOT NULL, PRIMARY KEY (session, name));
   COMMENT ON TABLE records IS 'version 1'`
 
-export class PostgresMedium implements Medium {
+export class PostgresMedium extends SqlMedium implements Medium {
   readonly #query: Query
   #isInTransaction = false
 
   constructor(query: Query) {
+    super()
     this.#query = query
     if (query(`SELECT to_regclass('facts')`)[0] === null) this.atomically(() => query(SCHEMA))
   }
@@ -54,29 +56,14 @@ export class PostgresMedium implements Medium {
     )
   }
 
-  lease(session: string): Lease | undefined {
-    return this.#get(session, 'lease')
+  protected fact(session: string, name: string): string | undefined {
+    return this.#query('SELECT value FROM facts WHERE session = $1 AND name = $2', session, name)[0] as
+      | string
+      | undefined
   }
 
-  setLease(session: string, lease: Lease): void {
-    this.#set(session, 'lease', lease)
-  }
-
-  offers(session: string): readonly Offer[] {
-    return this.#get(session, 'offers') ?? []
-  }
-
-  setOffers(session: string, offers: readonly Offer[]): void {
-    this.#set(session, 'offers', offers)
-  }
-
-  #get<T>(session: string, name: string): T | undefined {
-    const [value] = this.#query('SELECT value FROM facts WHERE session = $1 AND name = $2', session, name)
-    return value === undefined ? undefined : JSON.parse(value as string)
-  }
-
-  #set(session: string, name: string, value: unknown): void {
+  protected setFact(session: string, name: string, value: string): void {
     const sql = 'INSERT INTO facts VALUES ($1, $2, $3) ON CONFLICT (session, name) DO UPDATE SET value = $3'
-    this.#query(sql, session, name, JSON.stringify(value))
+    this.#query(sql, session, name, value)
   }
 }

@@ -1,16 +1,18 @@
 import type { Database } from 'better-sqlite3'
 import type { LogRecord } from '../../model/vocabulary.ts'
-import type { Lease, Medium, Offer } from './log-store.ts'
+import type { Medium } from './log-store.ts'
+import { SqlMedium } from './sql.ts'
 
 const SCHEMA = `
   CREATE TABLE IF NOT EXISTS records (session TEXT, seq INTEGER, record TEXT NOT NULL, PRIMARY KEY (session, seq)) WITHOUT ROWID;
   CREATE TABLE IF NOT EXISTS facts (session TEXT, name TEXT, value TEXT NOT NULL, PRIMARY KEY (session, name)) WITHOUT ROWID;
   PRAGMA user_version = 1`
 
-export class SqliteMedium implements Medium {
+export class SqliteMedium extends SqlMedium implements Medium {
   readonly #db: Database
 
   constructor(db: Database) {
+    super()
     this.#db = db
     db.pragma('journal_mode = WAL')
     // Below this, a power loss can take commits that were acknowledged.
@@ -40,28 +42,12 @@ export class SqliteMedium implements Medium {
     for (const record of records) insert.run(session, seq++, JSON.stringify(record))
   }
 
-  lease(session: string): Lease | undefined {
-    return this.#get(session, 'lease')
+  protected fact(session: string, name: string): string | undefined {
+    const select = this.#db.prepare('SELECT value FROM facts WHERE session = ? AND name = ?').pluck()
+    return select.get(session, name) as string | undefined
   }
 
-  setLease(session: string, lease: Lease): void {
-    this.#set(session, 'lease', lease)
-  }
-
-  offers(session: string): readonly Offer[] {
-    return this.#get(session, 'offers') ?? []
-  }
-
-  setOffers(session: string, offers: readonly Offer[]): void {
-    this.#set(session, 'offers', offers)
-  }
-
-  #get<T>(session: string, name: string): T | undefined {
-    const value = this.#db.prepare('SELECT value FROM facts WHERE session = ? AND name = ?').pluck().get(session, name)
-    return value === undefined ? undefined : JSON.parse(value as string)
-  }
-
-  #set(session: string, name: string, value: unknown): void {
-    this.#db.prepare('INSERT OR REPLACE INTO facts VALUES (?, ?, ?)').run(session, name, JSON.stringify(value))
+  protected setFact(session: string, name: string, value: string): void {
+    this.#db.prepare('INSERT OR REPLACE INTO facts VALUES (?, ?, ?)').run(session, name, value)
   }
 }

@@ -5,7 +5,7 @@ import { confirm, environment, installed, requestWith, start, urls } from './set
 
 const NO_TRACING = { LANGSMITH_TRACING: 'false', LANGCHAIN_TRACING_V2: 'false' }
 const AGENT = new URL('langgraph-agent.mjs', import.meta.url)
-export const { agentOn, CONFIG, saying }: Untyped = await import(AGENT.href)
+const { agentOn, CONFIG, saying }: Untyped = await import(AGENT.href)
 
 export const KILLED_PROMPT = 'the prompt of a run that is killed CALL'
 
@@ -20,8 +20,26 @@ interface Store {
   traced?(file: string, args: string[]): [string, string[]]
 }
 
-/** Confirms what both checkpointers have in common. Returns the setup for `agentOn`. */
-export async function confirmOn({ checkpointer, database, fault, withFault, traced }: Store): Promise<Untyped> {
+async function acknowledgesEarly(setup: object): Promise<boolean> {
+  const { Command }: Untyped = await import(installed('langgraph', '@langchain/langgraph/dist/index.js'))
+  const agent = await agentOn(setup, () => 'found it', true)
+  const [{ id }] = (await agent.invoke(saying('CALL'), CONFIG('asking'))).__interrupt__
+  const stalled = (): Promise<never> => new Promise(() => {})
+  Object.assign(agent.graph.checkpointer, { put: stalled, putWrites: stalled })
+  const denial = new Command({ resume: { [id]: { type: 'reject' } } })
+  await agent.stream(denial, { ...CONFIG('asking'), streamMode: 'values' })
+  const { tasks } = await agent.graph.getState(CONFIG('asking'))
+  return tasks.some((task: Untyped) => !task.result && task.interrupts[0]?.id === id)
+}
+
+/** Confirms what both checkpointers have in common. */
+export async function confirmOn({
+  checkpointer,
+  database,
+  fault,
+  withFault,
+  traced,
+}: Store): Promise<{ isEarly: boolean }> {
   const packages = ['langchain', '@langchain/openai', `@langchain/langgraph-checkpoint-${checkpointer}`]
   const entries = packages.map((name) => installed('langgraph', `${name}/dist/index.js`))
   const setup = { entries, baseURL: urls.modelUrl, database }
@@ -67,5 +85,7 @@ export async function confirmOn({ checkpointer, database, fault, withFault, trac
     'later requests hold it too, and providers refuse them',
     await hasOpenCall('a later prompt'),
   )
-  return setup
+  const isEarly = await acknowledgesEarly(setup)
+  confirm('receipt-is-durable', 'the stream of a denial begins while the store has the question open', isEarly)
+  return { isEarly }
 }
