@@ -51,6 +51,7 @@ const grant = { tools: ['a'], role: '', model: 'm', scope: ['read'], network: ['
 const opens = (host = 1, more = { grant }) => ({ type: 'open', host, session, ...more })
 const ends = (inputId, outcome) => ({ type: 'ended', session, inputId, outcome })
 const crash = { type: 'crash', cause: 'fault' }
+const wrote = (file, ...inputs) => ({ type: 'write', change: 'write', file, inputs })
 const losesPower = (...missing) => [
   {
     type: 'fault',
@@ -1323,6 +1324,22 @@ const CASES = {
       STORE,
     ],
     ['it had not been written', B, [sent('p'), losesPower(), asks(['x']), end]],
+    [
+      'only another file is not synced',
+      B,
+      [sent('p'), losesPower(['data/config', 'file-sync']), sent('x'), wrote('data/log', 'x'), asks(['x']), end],
+    ],
+    [
+      'the file that was written last comes first',
+      B,
+      [
+        wrote('data/log'),
+        sent('p'),
+        losesPower(['data/config', 'file-sync'], ['data/log', 'file-sync']),
+        asks(['x']),
+        end,
+      ],
+    ],
     ['it outlived a restart before', B, [sent('p'), crash, asks(['p']), losesPower(), asks(['x']), end]],
     [
       'the file that held it is named',
