@@ -21,7 +21,11 @@ const firstTurnOf = (events: readonly HistoryEvent[]): readonly HistoryEvent[] =
 
 async function untracedLevel(executor: Executor): Promise<'shown' | 'unseen'> {
   const { events } = await executor.controls.of(true)
-  return firstTurnOf(events).some(({ type }) => type === 'append' || type === 'write') ? 'shown' : 'unseen'
+  // With no tracer, each write is a commit to a service.
+  const showsWrites = executor.target.process?.noTracer !== undefined
+  return firstTurnOf(events).some(({ type }) => type === 'append' || (showsWrites && type === 'write'))
+    ? 'shown'
+    : 'unseen'
 }
 
 /** The level of a target that did something which the trace does not account for. */
@@ -50,7 +54,7 @@ export async function writeLevelOf(executor: Executor): Promise<WriteLevel> {
   if (traits.kinds.length === 0) return { writes: process.noTracer ? 'shown' : 'traced' }
   const { events, untraced } = await executor.controls.of(true)
   if (untraced) return unsoundLevel(executor, untraced)
-  const isWriting = firstTurnOf(events).some(({ type }) => type === 'write')
+  const isWriting = !process.noTracer && firstTurnOf(events).some(({ type }) => type === 'write')
   if (isWriting && !(await remembersPastItsFiles(executor))) return { writes: 'traced' }
   const writes = await untracedLevel(executor)
   if (writes === 'shown') return { writes }

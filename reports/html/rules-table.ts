@@ -17,7 +17,7 @@ export function rulesTable(results: readonly Result[]): Markup {
   const row = ({ id, says, cells }: Row): Markup =>
     html`<tr><th scope="row"><code>${id}</code><small>${says}</small></th>${cells.map(cell)}</tr>`
   const table = (rows: readonly Row[]): Markup =>
-    html`<div class="matrix ${results.length > 2 && 'many'}"><table><thead><tr><th>Rule</th>${results.map(({ target }) => html`<th>${target}</th>`)}</tr></thead><tbody>${rows.map(row)}</tbody></table></div>`
+    html`<div class="matrix ${results.length > 5 ? 'most' : results.length > 2 && 'many'}"><table><thead><tr><th>Rule</th>${results.map(({ target }) => html`<th>${target}</th>`)}</tr></thead><tbody>${rows.map(row)}</tbody></table></div>`
   const terms = legend.map(
     ([text, standing, meaning]) => html`<li><span class="${standing}">${text}</span> ${meaning}</li>`,
   )

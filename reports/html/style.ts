@@ -3,6 +3,11 @@ import { INK } from '../chart-picture.ts'
 const themed = (ink: string, name: string): string =>
   `svg [fill="${ink}"] { fill: var(--${name}) } svg [stroke="${ink}"] { stroke: var(--${name}) }`
 
+/** For a table that is wider than the page. Its headings stay in view. */
+const scrolling = (table: string): string =>
+  `${table} { overflow: auto; max-height: 90vh } ${table} td { min-width: 7rem } ${table} small { display: none }
+  ${table} tbody th { position: sticky; left: 0; min-width: 8rem; background: var(--paper) }`
+
 export const STYLE: string = `
 :root { color-scheme: light dark; --paper: #fff; --ink: #1f2430; --soft: #5b6270; --faint: #9aa0ab; --box: #f3f4f7; --line: #d9dce3;
   --bad: #c62828; --bad-box: #fdecec; --good: #1b7a3d; --open: #8a5a00; --open-box: #fff3d6; --good-box: #e8f5ec }
@@ -41,8 +46,7 @@ thead th, .lanes { position: sticky; top: 0; z-index: 2; background: var(--paper
 .path { display: flex; flex-wrap: wrap; column-gap: 2rem } figure { margin: .5rem 0; min-width: 0; max-width: 100% } figcaption { font-weight: 600 }
 svg { max-width: 100%; min-width: var(--least); height: auto; display: block; margin: .5rem 0 } svg [fill="white"] { fill: none }
 ${themed(INK.plain, 'ink')} ${themed(INK.faint, 'faint')} ${themed(INK.path, 'bad')} ${themed(INK.box, 'box')} ${themed(INK.crash, 'open')}
-@media screen and (max-width: 70rem) { .many { overflow: auto; max-height: 90vh } .many td { min-width: 7rem } .many small { display: none }
-  .many tbody th { position: sticky; left: 0; min-width: 8rem; background: var(--paper) } }
+@media screen and (max-width: 70rem) { ${scrolling('.many')} } @media screen { ${scrolling('.most')} }
 @media screen and (max-width: 44rem) { .lanes { display: none } .timeline li { grid-template-columns: 2rem minmax(0, 1fr) } .event { grid-column: 2 }
   .lane { position: static; clip-path: none } .fault .lane { display: none } .failure { padding: .6rem } }
 @media print { :root { color-scheme: light; print-color-adjust: exact } body { font-size: 11px; padding: 0 } details::details-content { content-visibility: visible }

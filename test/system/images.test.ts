@@ -178,7 +178,9 @@ describe('a check is incomplete, and says why,', () => {
   test('if its files are only a log, and its state is in a service', async () => {
     const stored = new Map()
     const server = createServer(async (request, response) => {
-      if (request.method === 'POST') stored.set(request.url, await text(request))
+      // A kill can cut a request off.
+      const body = await text(request).catch(() => '')
+      if (body) stored.set(request.url, body)
       response.end(stored.get(request.url) ?? '{"messages": [], "inbox": []}')
     })
     await once(server.listen(0, '127.0.0.1'), 'listening')
@@ -192,7 +194,7 @@ describe('a check is incomplete, and says why,', () => {
     const result = await check(target, { shard: FIRST, out: scratch() })
     expect(result).toMatchObject({
       writes: 'unseen',
-      problems: [expect.stringContaining('its conversations in files')],
+      problems: [expect.stringContaining('does not keep its conversations in its data folder')],
     })
   })
 

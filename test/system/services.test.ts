@@ -9,8 +9,7 @@ import { describe, expect, onTestFinished, test, vi } from 'vitest'
 import { loadTarget } from '../../adapters/load.ts'
 import { check } from '../../engine/commands/check.ts'
 import { server } from '../../engine/services/postgres/server.ts'
-import { Executor } from '../../engine/simulation/executor.ts'
-import { cli, cliJson, only, ROOT, scratch, send, statuses, target } from '../helpers.ts'
+import { cli, cliJson, only, ROOT, scratch, statuses, target } from '../helpers.ts'
 
 const PLANTED = join(ROOT, 'test/planted/on-postgres.mts')
 const REDIS = join(ROOT, 'examples/services/redis.mts')
@@ -60,13 +59,12 @@ describe('on Postgres', () => {
     expect(storyOf(rules[0])).toMatch(story)
   })
 
-  test('with no tracer, a crash after a commit is a real kill', async () => {
-    const executor = new Executor(await planted('pg', 'two-commits')).untraced()
-    const faults = [{ fault: 'crash', at: 'after-write', file: 'postgres:inbox', nth: 2 }]
-    const { view, landed } = await executor.run({ steps: [send('a', 'prompt')], faults })
-    expect(landed).toHaveLength(1)
-    expect(view.inputs[0].acceptedAt).toBeDefined()
-    expect(view.inputs[0].firstSeen).toBeUndefined()
+  test('with no tracer, each commit gets a real kill', async () => {
+    const env = { PATH: scratch(), DRIVER: 'pg', PLANT: 'two-commits' }
+    const flags = ['--shard', '1/1000', '--env', 'DRIVER', '--env', 'PLANT', '--rule', 'accepted-is-not-lost']
+    const { exitCode, result } = await cliJson(['check', PLANTED, ...flags], { env })
+    expect([exitCode, result.writes]).toEqual([1, 'shown'])
+    expect(storyOf(result.rules[0])).toMatch(/commit to postgres:inbox\n.*CRASH/)
   })
 
   test.each([
