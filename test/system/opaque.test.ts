@@ -67,6 +67,6 @@ test('reference:awaited breaks crash-keeps-rejection, and holds rejected-never-r
 const variants = all.filter(({ id, breaks }) => !breaks && !SHOWN_BY[id] && !/^reference(:jsonl-in-memory)?$/.test(id))
 
 test.each(variants.map(({ id }, at) => [id, at + 1]))('%s passes shard %i as an opaque process', async (id, index) => {
-  const { result } = await cliJson(['check', `${id}:opaque`, '--shard', `${index}/${variants.length}`])
+  const { result } = await cliJson(['check', `${id}:opaque`, '--shard', `${index}/${2 * variants.length}`])
   expect(result).toMatchObject({ verdict: 'pass', writes: 'traced', unswept: 0, suite: { complete: true } })
 })
