@@ -1,6 +1,6 @@
 import { createRequire } from 'node:module'
 import { join } from 'node:path'
-import { MessageChannel, receiveMessageOnPort, Worker } from 'node:worker_threads'
+import { MessageChannel, type MessagePort, receiveMessageOnPort, Worker } from 'node:worker_threads'
 import { packageRoot } from '../engine/targets/own-files.ts'
 import type { Query } from '../impl/stores/postgres.ts'
 
@@ -26,21 +26,22 @@ const DRIVER = `
     Atomics.notify(answered, 0)
   })`
 
-const { port1: port, port2 } = new MessageChannel()
 const answered = new Int32Array(new SharedArrayBuffer(4))
-let worker: Worker | undefined
+let driverPort: MessagePort | undefined
 let connections = 0
+
+function startDriver(): MessagePort {
+  const driver = createRequire(join(packageRoot, 'package.json')).resolve('pg')
+  const { port1, port2 } = new MessageChannel()
+  const workerData = { port: port2, answered, driver }
+  new Worker(DRIVER, { eval: true, execArgv: [], workerData, transferList: [port2] }).unref()
+  return port1
+}
 
 /** The reference's store is synchronous and the driver is not, so the driver runs in a thread that this one waits for. */
 export function blockingQuery(url: string): Query {
-  const driver = createRequire(join(packageRoot, 'package.json')).resolve('pg')
-  worker ??= new Worker(DRIVER, {
-    eval: true,
-    execArgv: [],
-    workerData: { port: port2, answered, driver },
-    transferList: [port2],
-  })
-  worker.unref()
+  driverPort ??= startDriver()
+  const port = driverPort
   const connection = ++connections
   return (text, ...values) => {
     Atomics.store(answered, 0, 0)

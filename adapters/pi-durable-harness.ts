@@ -5,7 +5,7 @@ import { MODEL } from './pi-session.ts'
 import type { Untyped } from './untyped.ts'
 
 export const PACKAGES = ['@earendil-works/pi-durable', '@earendil-works/pi-ai', '@earendil-works/chord']
-const MODULES = [
+export const MODULES = [
   'pi-durable',
   'pi-durable/storage/sqlite/node',
   'pi-ai/models',

@@ -5,6 +5,7 @@ import { fileURLToPath } from 'node:url'
 import { execa, execaSync } from 'execa'
 import { expect, onTestFinished } from 'vitest'
 import { findBundled } from '../adapters/index.ts'
+import { check } from '../engine/commands/check.ts'
 import { Executor } from '../engine/simulation/executor.ts'
 import { bundledTarget } from '../engine/targets/kinds.ts'
 import { suiteFor } from '../scenarios/suite.ts'
@@ -35,6 +36,10 @@ export function only({ traits }, input) {
   return { index, count: 1000 }
 }
 
+export const checkOne = (runtime, input, options) =>
+  check(runtime, { shard: only(runtime, input), out: scratch(), ...options })
+export const storyOf = ({ counterexample }) => counterexample.story.map(({ text }) => text).join('\n')
+
 export const target = async (id) => (await findBundled(id)).load()
 export const play = async (id, scenario) => new Executor(await target(id)).run(scenario)
 export const send = (id, kind, more = {}) => ({ do: 'send', id, kind, ...more })
@@ -50,6 +55,10 @@ export const CLI = join(ROOT, 'dist/cli/main.js')
 
 export const cli = (args, options = {}) =>
   execa(process.execPath, [CLI, ...args], { reject: false, cwd: options.cwd ?? scratch(), ...options })
+
+/** Third-party code runs only where there is no network but loopback. */
+export const offline = (...args) =>
+  execa(join(ROOT, 'scripts/offline'), [process.execPath, ...args], { cwd: ROOT, reject: false })
 
 export async function cliJson(args, options) {
   const { exitCode, stdout, stderr } = await cli([...args, '--json'], options)

@@ -12,7 +12,7 @@ const TEAR_DOWN_MS = 10_000
 export interface HookCall {
   id: number
   service: string
-  hook: 'url' | Exclude<keyof ServiceHooks, 'url'>
+  hook: keyof ServiceHooks
   scope: string
   /** JSON. */
   state?: string | undefined

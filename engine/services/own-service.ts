@@ -1,19 +1,18 @@
-import { createHash, randomBytes } from 'node:crypto'
-import { once } from 'node:events'
-import { type AddressInfo, connect, createServer, type Socket } from 'node:net'
+import { createHash } from 'node:crypto'
+import { type AddressInfo, connect, type Socket } from 'node:net'
 import { basename } from 'node:path'
 import pLimit from 'p-limit'
 import { messageOf } from '../../model/errors.ts'
 import { inputsIn } from '../../model/tokens.ts'
 import type { Launch } from '../targets/child.ts'
 import { targetFailure } from '../targets/failures.ts'
+import { listen } from '../targets/network.ts'
 import type { ProcessOptions } from '../targets/process-host.ts'
 import { type CallHook, startHooks } from './hook-process.ts'
 import type { HookCall } from './hooks.ts'
-import type { Access, Observer, Service, State, Store } from './service.ts'
+import { type Access, newPrefix, type Observer, type Service, type State, type Store } from './service.ts'
 
-/** No two checks share a scope, even on one server. */
-const SCOPE_PREFIX = `steerproof_${randomBytes(6).toString('hex')}_`
+const SCOPE_PREFIX = newPrefix()
 
 /** A URL drops the port that is its scheme's default. */
 const portOf = ({ port, protocol }: URL): number => Number(port || (/^(http|ws):/.test(protocol) ? 80 : 0))
@@ -76,19 +75,20 @@ class OwnStore implements Store {
     const upstreams: Socket[] = []
     let isCut = false
     const inTurn = (work: () => unknown): void => void this.#inTurn(() => isCut || work())
-    const listener = createServer({ noDelay: true }, (client) => {
+    const listener = await listen()
+    listener.on('connection', (client) => {
       const upstream = connect({
         host: this.#url.hostname.replace(/[[\]]/g, ''),
         port: portOf(this.#url),
         noDelay: true,
       })
       upstreams.push(upstream)
-      client.unref().on('data', (chunk) => inTurn(() => upstream.write(chunk)))
+      client.unref().setNoDelay()
+      client.on('data', (chunk) => inTurn(() => upstream.write(chunk)))
       upstream.on('data', (chunk) => inTurn(() => this.#report(observer).then(() => isCut || client.write(chunk))))
       client.on('error', () => {}).on('close', () => inTurn(() => upstream.end()))
       upstream.on('error', () => {}).on('close', () => inTurn(() => client.end()))
     })
-    await once(listener.listen(0, '127.0.0.1'), 'listening')
     const host = `127.0.0.1:${(listener.address() as AddressInfo).port}`
     const url = Object.assign(new URL(this.#url), { host }).href
     return {

@@ -1,7 +1,11 @@
+import { randomBytes } from 'node:crypto'
 import type { Obstacle } from '../../model/contract.ts'
 import type { DatabaseFault } from '../../model/faults.ts'
 import type { FileChange, Unsynced } from '../../model/history.ts'
 import type { Start } from '../../model/lines.ts'
+
+/** What our names on a server begin with. No two checks share one. */
+export const newPrefix = (): string => `steerproof_${randomBytes(6).toString('hex')}_`
 
 /** All that a service holds for one site, at one moment. It is the very same object until that changes. */
 export interface State {

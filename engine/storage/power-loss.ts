@@ -85,11 +85,13 @@ export class SyncedFiles {
       const [path, syncedPath] = [this.#pathOf(node, 'name'), this.#pathOf(node, 'syncedName')]
       const file = path ?? syncedPath
       if (file === undefined || isNote(file) || now.kind !== 'file') return []
-      const inputs = inputsOf(now).filter((input) => !inputsOf(entries.get(file)).includes(input))
       const lacksData = path !== undefined && now !== synced && now.size + (synced as typeof now).size > 0
       // The sync of a new file would keep its name too.
       const isReplaced = path === undefined && this.#byPath.has(file)
       const lacksName = loss === 'power-loss' && path !== syncedPath && !isReplaced && (!lacksData || entries.has(file))
+      if (!lacksData && !lacksName) return []
+      const kept = inputsOf(entries.get(file))
+      const inputs = inputsOf(now).filter((input) => !kept.includes(input))
       return [
         ...(lacksData ? [{ file, lacks: 'file-sync', inputs } as const] : []),
         ...(lacksName ? [{ file, lacks: 'folder-sync', inputs } as const] : []),

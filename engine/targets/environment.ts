@@ -1,13 +1,12 @@
 import { join } from 'node:path'
-import { EMPTY_TREE, type FileTree, withEntry } from '../storage/file-tree.ts'
+import { type FileTree, treeOf } from '../storage/file-tree.ts'
 
 /** All that a target gets of the user's environment, unless they pass more on purpose. */
 const ALLOWED = ['PATH', 'LANG', 'LC_ALL', 'TZ']
 
 /** What a site holds before its first life. */
-export const NEW_SITE: FileTree = ['data', 'home', 'tmp', 'work'].reduce(
-  (tree, name) => withEntry(tree, name, { kind: 'folder', mode: 0o777 }),
-  EMPTY_TREE,
+export const NEW_SITE: FileTree = treeOf(
+  ['data', 'home', 'tmp', 'work'].map((name) => [name, { kind: 'folder', mode: 0o777 }]),
 )
 
 export const foldersIn = (site: string): Record<string, string> => ({

@@ -116,7 +116,7 @@ export class FolderSite implements Site {
   }
 
   slowSyncs(): void {
-    this.#slowsSyncs = this.afterPowerLoss !== undefined
+    this.#slowsSyncs = true
   }
 
   rollBack(to: Snapshot): void {

@@ -16,7 +16,7 @@ export interface Network {
   stray?(): string | undefined
 }
 
-async function listen(): Promise<Server> {
+export async function listen(): Promise<Server> {
   const socket = createServer()
   await once(socket.listen(0, '127.0.0.1'), 'listening')
   return socket

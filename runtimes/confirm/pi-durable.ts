@@ -1,13 +1,6 @@
+import { MODULES } from '../../adapters/pi-durable-harness.ts'
 import { type Life, lifeOf } from './pi-life.ts'
 import { confirm, everSent, requestWith } from './setting.ts'
-
-const MODULES = [
-  'pi-durable',
-  'pi-durable/storage/sqlite/node',
-  'pi-ai/models',
-  'pi-ai/api/openai-completions.lazy',
-  'chord/context',
-]
 
 async function turn({ call }: Life, session: string, id: string, text: string): Promise<unknown> {
   const receipt = await call('submit', session, id, text)

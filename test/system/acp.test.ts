@@ -1,13 +1,12 @@
 import { mkdtempSync, rmSync, writeFileSync } from 'node:fs'
 import { tmpdir } from 'node:os'
 import { dirname, join } from 'node:path'
-import { execa } from 'execa'
 import { afterAll, describe, expect, test } from 'vitest'
 import { ourToolIn } from '../../adapters/acp-calls.ts'
 import { replyFor } from '../../engine/simulation/script.ts'
 import { acpTarget } from '../../engine/targets/kinds.ts'
 import { check, loadTarget, replay } from '../../index.ts'
-import { CLI, cli, cliJson, only, ROOT, send, statuses } from '../helpers.ts'
+import { CLI, cli, cliJson, offline, only, ROOT, send, statuses } from '../helpers.ts'
 
 const PLANTED = join(ROOT, 'test/planted/acp-agent.mjs')
 const agent = (...plants) => [process.execPath, PLANTED, ...plants].join(' ')
@@ -103,11 +102,7 @@ test('--acp goes with no other target', async () => {
 // On a busy machine, opencode now and then fails to make a session.
 test.each(['gemini', 'opencode'])('the real agent %s goes on after a crash', { retry: 1 }, async (name) => {
   const acp = `sh examples/acp-${name}.sh runtimes/packages/${name}/node_modules/.bin/${name}`
-  const args = [CLI, 'replay', ONE_CRASH, '--acp', acp, '--timeout', '120s', '--json']
-  const { stdout } = await execa(join(ROOT, 'scripts/offline'), [process.execPath, ...args], {
-    cwd: ROOT,
-    reject: false,
-  })
+  const { stdout } = await offline(CLI, 'replay', ONE_CRASH, '--acp', acp, '--timeout', '120s', '--json')
   const result = JSON.parse(stdout)
   expect(result).toMatchObject({ problems: [], verdict: 'pass', replay: expect.stringContaining(`--acp '${acp}'`) })
   expect(statuses(result)).toMatchObject(SURVIVES)

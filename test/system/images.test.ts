@@ -15,9 +15,8 @@ import { sweep } from '../../engine/search/sweep.ts'
 import { Executor } from '../../engine/simulation/executor.ts'
 import { isHeldAt } from '../../model/faults.ts'
 import { RULES } from '../../properties/index.ts'
-import { cliJson, only, PLANTED, PYTHON, planted, ROOT, scratch, send, statuses } from '../helpers.ts'
+import { cliJson, only, PLANTED, PYTHON, planted, ROOT, scratch, send, statuses, storyOf } from '../helpers.ts'
 
-const storyOf = ({ counterexample }) => counterexample.story.map(({ text }) => text).join('\n')
 /** The shard that has the suite's first scenario alone. */
 const FIRST = { index: 1, count: 1000 }
 

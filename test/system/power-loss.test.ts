@@ -1,13 +1,9 @@
 import { expect, test } from 'vitest'
-import { check } from '../../engine/commands/check.ts'
 import { replay } from '../../engine/commands/replay.ts'
 import { loadScenario } from '../../engine/formats/scenario-files.ts'
-import { only, planted, scratch, send, statuses, target } from '../helpers.ts'
+import { checkOne, planted, send, statuses, target } from '../helpers.ts'
 
 const RULE = 'survives-power-loss'
-
-const checkOne = (runtime, input, options) =>
-  check(runtime, { shard: only(runtime, input), out: scratch(), ...options })
 
 test.each([
   ['SQLite in WAL mode at FULL', () => target('reference:sqlite')],

@@ -1,14 +1,10 @@
 import { readdirSync, readFileSync, writeFileSync } from 'node:fs'
 import { join } from 'node:path'
-import { execa } from 'execa'
 import { describe, expect, test } from 'vitest'
 import { RULE_SET } from '../../model/version.ts'
 import { SUITE_VERSION } from '../../scenarios/suite.ts'
-import { CLI, ROOT, scratch, send, statuses } from '../helpers.ts'
+import { CLI, offline, ROOT, scratch, send, statuses } from '../helpers.ts'
 
-/** Third-party code runs only where there is no network but loopback. */
-const offline = (...args) =>
-  execa(join(ROOT, 'scripts/offline'), [process.execPath, ...args], { cwd: ROOT, reject: false })
 const steerproof = async (...args) => JSON.parse((await offline(CLI, ...args, '--timeout', '90s', '--json')).stdout)
 
 describe.each(readdirSync(join(ROOT, 'runtimes/results')))('%s', (name) => {

@@ -7,17 +7,13 @@ import { execa } from 'execa'
 import pg from 'pg'
 import { describe, expect, onTestFinished, test, vi } from 'vitest'
 import { loadTarget } from '../../adapters/load.ts'
-import { check } from '../../engine/commands/check.ts'
 import { server } from '../../engine/services/postgres/server.ts'
-import { cli, cliJson, only, ROOT, scratch, statuses, target } from '../helpers.ts'
+import { checkOne, cli, cliJson, ROOT, scratch, statuses, storyOf, target } from '../helpers.ts'
 
 const PLANTED = join(ROOT, 'test/planted/on-postgres.mts')
 const REDIS = join(ROOT, 'examples/services/redis.mts')
 
 const planted = (DRIVER, PLANT) => loadTarget(PLANTED, { env: { DRIVER, PLANT } })
-const checkOne = (runtime, input, options) =>
-  check(runtime, { shard: only(runtime, input), out: scratch(), ...options })
-const storyOf = ({ counterexample }) => counterexample.story.map(({ text }) => text).join('\n')
 const eventually = (assertion) => vi.waitFor(assertion, { timeout: 60_000, interval: 50 })
 
 describe('on Postgres', () => {

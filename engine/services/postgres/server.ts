@@ -1,5 +1,4 @@
 import { execFile, spawn } from 'node:child_process'
-import { randomBytes } from 'node:crypto'
 import { chownSync, existsSync, openSync, readdirSync, readFileSync, realpathSync } from 'node:fs'
 import { dirname, join } from 'node:path'
 import { setTimeout as sleep } from 'node:timers/promises'
@@ -8,6 +7,7 @@ import { messageOf, TargetError, UsageError } from '../../../model/errors.ts'
 import { newTag, tagging } from '../../targets/descendants.ts'
 import { runAtEnd, scratchFolder } from '../../targets/scratch.ts'
 import { findProgram, shell, systemPath } from '../../targets/system-programs.ts'
+import { newPrefix } from '../service.ts'
 import { Session } from './session.ts'
 
 const URL_VARIABLE = 'STEERPROOF_POSTGRES_URL'
@@ -53,7 +53,7 @@ function programPath(name: string): string {
 /** A Postgres server, and the databases that this process has on it. */
 export class Server {
   /** The names of our databases begin so. */
-  readonly prefix: string = `steerproof_${randomBytes(6).toString('hex')}_`
+  readonly prefix: string = newPrefix()
   readonly url: URL
   readonly admin: Session
   readonly isUsers: boolean
