@@ -1,17 +1,17 @@
 import { EventEmitter, once } from 'node:events'
-import { type Adapter, accepted, type Context, type Runtime } from '../engine/targets/adapter.ts'
+import { type Adapter, accepted, type Context, type Runtime, unknown } from '../engine/targets/adapter.ts'
 import type { AcpLaunch } from '../engine/targets/kinds.ts'
 import { notify, RpcError, rpcOver, spawnRuntime } from '../engine/targets/programs.ts'
 import { TOOLS } from '../model/grants.ts'
 import type { Decision, Input, Interrupt, Outcome, Receipt } from '../model/vocabulary.ts'
 import { type CallReport, labelOf, mcpServerFor, ourToolIn, shownCall } from './acp-calls.ts'
+import { claimsFrom } from './claims.ts'
 import type { Untyped } from './untyped.ts'
 
 const VERSION = 1
 const METHOD_NOT_FOUND = -32601
 /** How long after a question its call's arguments may come. */
 const ARGUMENTS_MS = 10_000
-const UNKNOWN: Receipt = { status: 'unknown' }
 /** By stop reason. After a refusal, the agent is to leave the prompt out of the conversation. */
 const OUTCOMES: Readonly<Record<string, Outcome>> = {
   end_turn: 'completed',
@@ -21,13 +21,14 @@ const OUTCOMES: Readonly<Record<string, Outcome>> = {
   refusal: 'failed',
 }
 
-const promised = (place: string, ...rules: string[]): Adapter['claims'] =>
-  rules.map((rule) => ({ rule, source: `Agent Client Protocol ${VERSION}, ${place}` }))
-const CLAIMS = [
-  ...promised('Session Setup, first paragraph', 'right-target'),
-  ...promised('Session Setup, Loading Sessions', 'receipt-is-durable', 'conversation-is-kept', 'recovery-converges'),
-]
-const APPROVAL_CLAIMS = promised('Schema, PermissionOptionKind', 'denied-never-runs', 'approval-is-exact')
+const SPEC = `Agent Client Protocol ${VERSION}`
+const CLAIMS = claimsFrom({
+  [`${SPEC}, Session Setup, first paragraph`]: ['right-target'],
+  [`${SPEC}, Session Setup, Loading Sessions`]: ['receipt-is-durable', 'conversation-is-kept', 'recovery-converges'],
+})
+const APPROVAL_CLAIMS = claimsFrom({
+  [`${SPEC}, Schema, PermissionOptionKind`]: ['denied-never-runs', 'approval-is-exact'],
+})
 
 /** The clients of Anthropic and Google add the API's version to the path themselves. */
 function variablesFor({ modelUrl, dataDir }: Context): Record<string, string> {
@@ -153,7 +154,7 @@ async function start({ command, folder, approvals }: AcpLaunch, context: Context
       .then(({ stopReason }) => {
         turn.outcome = OUTCOMES[stopReason]
         if (!turn.outcome) throw new Error(`the agent ended a turn with the unknown stop reason "${stopReason}"`)
-        return turn.outcome === 'completed' ? accepted : UNKNOWN
+        return turn.outcome === 'completed' ? accepted : unknown
       })
       .finally(() => {
         session.turn = undefined
@@ -161,7 +162,7 @@ async function start({ command, folder, approvals }: AcpLaunch, context: Context
         ended(session.name, id, turn.outcome ?? 'failed')
         news.emit('change')
       })
-    return Promise.race([end, until(() => session.questions.length > 0).then(() => UNKNOWN)])
+    return Promise.race([end, until(() => session.questions.length > 0).then(() => unknown)])
   }
 
   /** A cancel gets no answer of its own. The turn's stop reason confirms it. */
@@ -173,7 +174,7 @@ async function start({ command, folder, approvals }: AcpLaunch, context: Context
     answer(session, session.questions, undefined)
     news.emit('change')
     await until(() => session.turn !== turn)
-    return turn.outcome === 'aborted' ? accepted : UNKNOWN
+    return turn.outcome === 'aborted' ? accepted : unknown
   }
 
   function resolve(session: Session, { interrupts: named, decision }: Input): Receipt {

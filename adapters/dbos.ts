@@ -1,7 +1,7 @@
 import { EventEmitter } from 'node:events'
 import { createRequire } from 'node:module'
 import { join } from 'node:path'
-import { type Adapter, accepted, rejected } from '../engine/targets/adapter.ts'
+import { type Adapter, accepted, rejected, unknown } from '../engine/targets/adapter.ts'
 import type { Grant, Interrupt } from '../model/vocabulary.ts'
 import { QUESTION, questionId, registerAgent } from './dbos-agent.ts'
 import { until } from './until.ts'
@@ -134,7 +134,7 @@ const dbos: Adapter = {
         const options = { workflowID: `${session}/${id}`, queueName: QUEUE, enqueueOptions: { queuePartitionKey } }
         const handle = await DBOS.startWorkflow(workflow, options)(input, grants.get(session))
         // For a known id, DBOS returns the first workflow by design. That says nothing of another payload.
-        return (await handle.getStatus()).input[0].text === input.text ? accepted : { status: 'unknown' }
+        return (await handle.getStatus()).input[0].text === input.text ? accepted : unknown
       },
       idle(session) {
         // Each wait polls, so they take turns.

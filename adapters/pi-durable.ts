@@ -1,6 +1,7 @@
 import { EventEmitter } from 'node:events'
-import { accepted, defineAdapter, rejected } from '../engine/targets/adapter.ts'
+import { accepted, defineAdapter, rejected, unknown } from '../engine/targets/adapter.ts'
 import type { Input, Outcome, Receipt } from '../model/vocabulary.ts'
+import { claimsFrom } from './claims.ts'
 import { loadLibrary, type Opened, openHarness, PACKAGES } from './pi-durable-harness.ts'
 import { until } from './until.ts'
 import type { Untyped } from './untyped.ts'
@@ -20,7 +21,6 @@ const PROMISES = {
   'README, "Errors"': ['failed-write-is-loud'],
 }
 const OUTCOMES: Record<string, Outcome> = { aborted: 'aborted', reset: 'aborted', interrupted: 'interrupted' }
-const unknown: Receipt = { status: 'unknown' }
 
 export default defineAdapter({
   name: 'pi-durable',
@@ -37,7 +37,7 @@ export default defineAdapter({
     resumes: true,
     shows: ['client', 'model', 'tool', 'output'],
   },
-  claims: Object.entries(PROMISES).flatMap(([source, rules]) => rules.map((rule) => ({ rule, source }))),
+  claims: claimsFrom(PROMISES),
 
   async start(context) {
     const pi = await loadLibrary(context)

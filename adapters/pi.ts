@@ -1,5 +1,5 @@
 import { basename, dirname } from 'node:path'
-import { accepted, defineAdapter, queued, rejected } from '../engine/targets/adapter.ts'
+import { accepted, defineAdapter, queued, rejected, unknown } from '../engine/targets/adapter.ts'
 import type { Receipt } from '../model/vocabulary.ts'
 import { createSession } from './pi-session.ts'
 import type { Untyped } from './untyped.ts'
@@ -21,9 +21,9 @@ interface Open {
 /** Neither `abort` nor `clearQueue` names an input, so each stands for a cancel only where it can hit no other. */
 async function cancel({ agent, turn, waiting }: Open, target: string): Promise<Receipt> {
   if (agent.isStreaming && turn === target) return agent.abort().then(() => accepted)
-  if (!waiting.has(target) || waiting.size > 1) return { status: 'unknown' }
+  if (!waiting.has(target) || waiting.size > 1) return unknown
   const { steering, followUp } = agent.clearQueue()
-  if (steering.length + followUp.length === 0) return { status: 'unknown' }
+  if (steering.length + followUp.length === 0) return unknown
   waiting.delete(target)
   return accepted
 }

@@ -1,10 +1,12 @@
 import { execFileSync } from 'node:child_process'
-import { rmSync } from 'node:fs'
+import { existsSync, readdirSync, rmSync } from 'node:fs'
 import { build } from 'esbuild'
 
-const ADAPTERS = 'worker reference-process opaque acp pi pi-durable dbos langgraph codex opencode opencode-v1'.split(
-  ' ',
-)
+const ADAPTERS = [
+  ...['worker', 'reference-process', 'opaque', 'acp'],
+  ...readdirSync('runtimes/packages').filter((name) => existsSync(`adapters/${name}.ts`)),
+  'opencode-v1',
+]
 
 /** `export` builds into a folder of its own, which needs no types. */
 const [elsewhere] = process.argv.slice(2)

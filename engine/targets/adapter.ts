@@ -92,6 +92,8 @@ export const defineAdapter = (adapter: Adapter): Adapter => adapter
 
 export const accepted: Receipt = { status: 'accepted' }
 export const queued: Receipt = { status: 'queued' }
+/** The runtime has answered, and has not said what became of the input. */
+export const unknown: Receipt = { status: 'unknown' }
 export const rejected = (reason: string): Receipt => ({ status: 'rejected', reason })
 
 /** The parameters of each of the engine's tools. */
