@@ -3,9 +3,10 @@ import { type Adapter, accepted, type Context, type Runtime, unknown } from '../
 import type { AcpLaunch } from '../engine/targets/kinds.ts'
 import { notify, RpcError, rpcOver, spawnRuntime } from '../engine/targets/programs.ts'
 import { TOOLS } from '../model/grants.ts'
-import type { Decision, Input, Interrupt, Outcome, Receipt } from '../model/vocabulary.ts'
+import type { Decision, Input, Outcome, Receipt } from '../model/vocabulary.ts'
 import { type CallReport, labelOf, mcpServerFor, ourToolIn, shownCall } from './acp-calls.ts'
 import { claimsFrom } from './claims.ts'
+import { Questions } from './questions.ts'
 import type { Untyped } from './untyped.ts'
 
 const VERSION = 1
@@ -45,17 +46,13 @@ function variablesFor({ modelUrl, dataDir }: Context): Record<string, string> {
   }
 }
 
-interface Question extends Interrupt {
-  answer(decision: Decision | undefined): void
-}
-
 interface Session {
   name: string
   /** The agent's id for it. */
   sessionId: string
   /** `outcome` is set when it ends, unless it ends in an error. */
   turn?: { input: string; isCancelled?: boolean; outcome?: Outcome | undefined } | undefined
-  questions: Question[]
+  questions: Questions
 }
 
 /** Never an "always", which would answer later questions too. With no option to take, the request is cancelled. */
@@ -66,7 +63,7 @@ function outcomeFor(decision: Decision | undefined, options: { kind: string; opt
 }
 
 async function start({ command, folder, approvals }: AcpLaunch, context: Context): Promise<Runtime> {
-  const { notes, ended, interrupts } = context
+  const { notes, ended } = context
   // The shell must outlast a SIGTERM, or the agent's shutdown would be cut short.
   const script = 'trap : TERM; cd "$1" && eval "set --; $2"'
   const agent = spawnRuntime('sh', ['-c', script, 'sh', folder, command], variablesFor(context))
@@ -87,19 +84,6 @@ async function start({ command, folder, approvals }: AcpLaunch, context: Context
     return all
   }
 
-  function setQuestions(session: Session, open: Question[]): void {
-    session.questions = open
-    interrupts(session.name, open)
-    news.emit('change')
-  }
-
-  function answer(session: Session, questions: Question[], decision: Decision | undefined): void {
-    if (questions.length === 0) return
-    const left = session.questions.filter((question) => !questions.includes(question))
-    setQuestions(session, left)
-    for (const question of questions) question.answer(decision)
-  }
-
   async function decide(sessionId: string, call: CallReport[]): Promise<Decision | undefined> {
     const session = [...sessions.values()].find((each) => each.sessionId === sessionId)
     const tool = ourToolIn(call)
@@ -116,9 +100,7 @@ async function start({ command, folder, approvals }: AcpLaunch, context: Context
     const shown = shownCall(tool, call)
     if (!shown)
       throw new Error(`the agent asks about "${tool}" and does not show its arguments. Leave out --acp-approvals`)
-    return new Promise((answer) =>
-      setQuestions(session, [...session.questions, { id: shown.id, kind: 'approval', call: shown, answer }]),
-    )
+    return session.questions.ask(shown)
   }
 
   const rpc = rpcOver(agent, async (method, params: Untyped) => {
@@ -158,11 +140,11 @@ async function start({ command, folder, approvals }: AcpLaunch, context: Context
       })
       .finally(() => {
         session.turn = undefined
-        answer(session, session.questions, undefined)
+        session.questions.withdraw()
         ended(session.name, id, turn.outcome ?? 'failed')
         news.emit('change')
       })
-    return Promise.race([end, until(() => session.questions.length > 0).then(() => unknown)])
+    return Promise.race([end, until(() => session.questions.areOpen).then(() => unknown)])
   }
 
   /** A cancel gets no answer of its own. The turn's stop reason confirms it. */
@@ -171,17 +153,10 @@ async function start({ command, folder, approvals }: AcpLaunch, context: Context
     if (!turn || turn.input !== target) throw new Error('not sent: the protocol can cancel only the running turn')
     turn.isCancelled = true
     notify(agent, 'session/cancel', { sessionId })
-    answer(session, session.questions, undefined)
+    session.questions.withdraw()
     news.emit('change')
     await until(() => session.turn !== turn)
     return turn.outcome === 'aborted' ? accepted : unknown
-  }
-
-  function resolve(session: Session, { interrupts: named, decision }: Input): Receipt {
-    const questions = session.questions.filter(({ id }) => named?.includes(id))
-    if (questions.length === 0) throw new Error('not sent: the agent has no such question open')
-    answer(session, questions, decision)
-    return accepted
   }
 
   return {
@@ -190,17 +165,18 @@ async function start({ command, folder, approvals }: AcpLaunch, context: Context
       if (known) await call(can.loadSession ? 'session/load' : 'session/resume', { sessionId: known, ...setup })
       const sessionId: string = known ?? (await call('session/new', setup)).sessionId
       if (!known) notes.set(name, sessionId)
-      sessions.set(name, { name, sessionId, questions: [] })
+      sessions.set(name, { name, sessionId, questions: new Questions(name, context, () => news.emit('change')) })
     },
-    // What cannot be sent is an error. A rejection would let rules hold by the adapter's doing, and not the agent's.
     send(input) {
       const session = sessions.get(input.session) as Session
       if (input.kind === 'cancel') return cancel(session, input)
-      return input.kind === 'resolve' ? resolve(session, input) : prompt(session, input)
+      if (input.kind !== 'resolve') return prompt(session, input)
+      session.questions.resolve(input)
+      return accepted
     },
     idle(name) {
       const session = sessions.get(name)
-      return until(() => !session?.turn || session.questions.length > 0)
+      return until(() => !session?.turn || session.questions.areOpen)
     },
   }
 }

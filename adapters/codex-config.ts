@@ -38,6 +38,12 @@ request_max_retries = 0
 stream_max_retries = 0
 `
 
+/** A thread's settings for tools that need approval. Codex asks before a tool of an MCP server, and never before a dynamic one. */
+export const askingFor = (tools: readonly string[], mcpUrl: string): object => ({
+  approval_policy: 'on-request',
+  'mcp_servers.engine': { url: mcpUrl, required: true, enabled_tools: tools, default_tools_approval_mode: 'prompt' },
+})
+
 /** The program itself. Its launcher costs a start of Node, and would make a full disk a fatal signal. */
 export function codexProgram(packages: Packages): string {
   const vendor = join(packages.find(`@openai/codex-${process.platform}-${process.arch}`).folder, 'vendor')

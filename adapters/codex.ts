@@ -1,104 +1,102 @@
-import { EventEmitter, once } from 'node:events'
-import { writeFileSync } from 'node:fs'
-import { join } from 'node:path'
-import { accepted, defineAdapter, queued, rejected, TOOL_PARAMETERS } from '../engine/targets/adapter.ts'
-import { RpcError, rpcOver, spawnRuntime } from '../engine/targets/programs.ts'
-import { CODEX_ENV, codexConfig, codexProgram } from './codex-config.ts'
+import { accepted, defineAdapter, queued, rejected, TOOL_PARAMETERS, unknown } from '../engine/targets/adapter.ts'
+import { RpcError } from '../engine/targets/programs.ts'
+import type { Input, Receipt } from '../model/vocabulary.ts'
+import { claimsFrom } from './claims.ts'
+import { askingFor, CODEX_ENV } from './codex-config.ts'
+import { startCodex, Thread } from './codex-server.ts'
 import type { Untyped } from './untyped.ts'
 
-const OUTCOMES = { completed: 'completed', interrupted: 'aborted', failed: 'failed' } as const
 const INVALID_REQUEST = -32600
 const QUEUE_MS = 400
 
 export default defineAdapter({
   name: 'Codex',
   version: { of: ['@openai/codex'] },
-  configuration: 'app-server, dynamic tools, no shell, no retries; a follow-up is thread/queue/add',
+  configuration:
+    'app-server, dynamic tools, an MCP tool that needs approval, no shell, no retries; a follow-up is thread/queue/add',
   env: CODEX_ENV,
   traits: {
-    kinds: ['prompt', 'followUp', 'steer', 'cancel'],
+    kinds: ['prompt', 'followUp', 'steer', 'cancel', 'resolve'],
     steer: 'live',
     // `clientUserMessageId` labels a message. Nothing says that it makes a resend the same input.
     ids: false,
     offers: false,
     interrupts: false,
+    approvals: true,
     resumes: false,
     turns: true,
     shows: ['client', 'model', 'tool'],
   },
-  claims: ['steer-is-content', 'steer-is-user-message'].map((rule) => ({
-    rule,
-    source: 'the description of turn/steer, openai/codex pull request 10821',
-  })),
+  claims: claimsFrom({
+    'the description of turn/steer, openai/codex pull request 10821': ['steer-is-content', 'steer-is-user-message'],
+  }),
 
-  async start({ packages, dataDir, modelUrl, defaults, tool, ended, notes }) {
-    writeFileSync(join(dataDir, 'config.toml'), codexConfig(modelUrl, defaults.model))
-    const server = spawnRuntime(codexProgram(packages), ['app-server'], { CODEX_HOME: dataDir })
-    const news = new EventEmitter().setMaxListeners(0)
-    const turns = new Map<string, { id: string; session: string }>()
-    const turnOf = new Map<string | undefined, string>()
-    const running = new Map<string, string>()
-    const over = new Set<string>()
-    const call = rpcOver(server, async (method, params: Untyped) => {
-      if (method === 'turn/started') {
-        running.set(params.threadId, params.turn.id)
-        news.emit(params.threadId)
+  async start(context) {
+    const { notes } = context
+    const { call, threads } = await startCodex(context)
+    const isUsed = (session: string): boolean => notes.get(`used-${session}`) !== undefined
+    const queueOf = async (threadId: string): Promise<Untyped[]> => (await call('thread/queue/list', { threadId })).data
+
+    async function cancel(threadId: string, thread: Thread, { target }: Input): Promise<Receipt> {
+      const waiting = (await queueOf(threadId)).find(({ clientUserMessageId }) => clientUserMessageId === target)
+      if (waiting) {
+        const { deleted } = await call('thread/queue/delete', { threadId, queuedSubmissionId: waiting.id })
+        return deleted ? accepted : unknown
       }
-      if (method === 'turn/completed') {
-        const input = turns.get(params.turn.id)
-        if (input) ended(input.session, input.id, OUTCOMES[params.turn.status as keyof typeof OUTCOMES])
-        over.add(params.turn.id)
-        news.emit(params.threadId)
+      const turnId = thread.turnOf.get(target) ?? 'none'
+      await call('turn/interrupt', { threadId, turnId })
+      // An interrupt also pauses the queue, by design. A cancel is for one input only.
+      if ((await queueOf(threadId)).length > 0) await call('thread/queue/start', { threadId }).catch(console.error)
+      return accepted
+    }
+
+    async function handOver(threadId: string, thread: Thread, input: Input): Promise<Receipt> {
+      const { id, kind, text, fields, turn } = input
+      const message = { threadId, clientUserMessageId: id, input: [{ type: 'text', text }] }
+      if (kind === 'cancel') return cancel(threadId, thread, input)
+      if (kind === 'followUp') return call('thread/queue/add', message).then(() => queued)
+      if (kind === 'resolve') {
+        const before = thread.resolvedRequests
+        thread.questions.resolve(input)
+        await thread.until(() => thread.resolvedRequests > before)
+      } else if (kind === 'steer') {
+        const expectedTurnId = (turn ? thread.turnOf.get(turn) : thread.lastTurn) ?? 'none'
+        await call('turn/steer', { ...fields, baseInstructions: fields?.role, ...message, expectedTurnId })
+      } else {
+        const started: string = (await call('turn/start', message)).turn.id
+        thread.began(id, started)
+        thread.lastTurn = started
       }
-      if (method !== 'item/tool/call') return undefined
-      const effect = tool({ id: params.callId, name: params.tool, args: JSON.stringify(params.arguments) })
-      const [text, success] = await effect.then(
-        (result) => [result, true],
-        (error) => [error.message, false],
-      )
-      return { contentItems: [{ type: 'inputText', text }], success }
-    })
-    await call('initialize', {
-      clientInfo: { name: 'steerproof', version: '1' },
-      capabilities: { experimentalApi: true },
-    })
+      return accepted
+    }
 
     return {
-      async open(session, { model, role, tools }) {
-        const settings = { model, baseInstructions: role, cwd: process.cwd() }
+      async open(session, { model, role, tools, needsApproval = [] }) {
+        const config = askingFor(needsApproval, context.mcpUrl)
+        const settings = { model, baseInstructions: role, cwd: process.cwd(), config }
         const threadId = notes.get(session)
-        // A thread that was killed before its first write is not on disk.
-        const isResumed =
-          threadId &&
-          (await call('thread/resume', { threadId, ...settings }).catch((error) => {
-            if (!/no rollout found|is empty/.test(error.message)) throw error
-          }))
-        const dynamicTools = tools.map((name) => ({
-          type: 'function',
-          name,
-          description: name,
-          inputSchema: TOOL_PARAMETERS,
-        }))
-        if (!isResumed)
-          notes.set(session, (await call<Untyped>('thread/start', { ...settings, dynamicTools })).thread.id)
+        if (threadId) {
+          threads.set(threadId, new Thread(session, context))
+          // Codex stores a thread with its first message. One that has acknowledged none has nothing to lose.
+          const isUnstored = ({ message }: Error): boolean =>
+            !isUsed(session) && /no rollout found|is empty/.test(message)
+          const resumed = call('thread/resume', { threadId, ...settings })
+          if (await resumed.catch((error) => (isUnstored(error) ? undefined : Promise.reject(error)))) return
+        }
+        const dynamicTools = tools
+          .filter((name) => !needsApproval.includes(name))
+          .map((name) => ({ type: 'function', name, description: name, inputSchema: TOOL_PARAMETERS }))
+        const { id } = (await call('thread/start', { ...settings, dynamicTools })).thread
+        threads.set(id, new Thread(session, context))
+        notes.set(session, id)
       },
 
-      async send({ id, kind, session, text, fields, turn, target }) {
-        const threadId = notes.get(session) ?? ''
-        const message = { threadId, clientUserMessageId: id, input: [{ type: 'text', text }] }
-        const asked = { ...fields, baseInstructions: fields?.role }
-        const expectedTurnId = (turn ? turnOf.get(turn) : running.get(threadId)) ?? 'none'
+      async send(input) {
+        const threadId = notes.get(input.session) ?? ''
         try {
-          if (kind === 'followUp') return await call('thread/queue/add', message).then(() => queued)
-          if (kind === 'steer') await call('turn/steer', { ...asked, ...message, expectedTurnId })
-          else if (kind === 'cancel') await call('turn/interrupt', { threadId, turnId: turnOf.get(target) ?? 'none' })
-          else {
-            const started: string = (await call<Untyped>('turn/start', message)).turn.id
-            if (!turns.has(started)) turns.set(started, { id, session })
-            turnOf.set(id, started)
-            running.set(threadId, started)
-          }
-          return accepted
+          const receipt = await handOver(threadId, threads.get(threadId) as Thread, input)
+          if (!isUsed(input.session)) notes.set(`used-${input.session}`, 'yes')
+          return receipt
         } catch (error) {
           if (error instanceof RpcError && error.code === INVALID_REQUEST)
             return rejected(error.message.replace(/`.*/, '').trim())
@@ -108,15 +106,15 @@ export default defineAdapter({
 
       async idle(session) {
         const threadId = notes.get(session) ?? ''
-        const isRunning = (): boolean => running.has(threadId) && !over.has(running.get(threadId) ?? '')
+        const thread = threads.get(threadId) as Thread
+        const rests = (): boolean => !thread.isRunning || thread.questions.areOpen
         do {
-          while (isRunning()) await once(news, threadId)
+          await thread.until(rests)
           // Queued input starts a moment after a turn ends, or stays queued. No event tells of the latter.
-          const { data } = await call<Untyped>('thread/queue/list', { threadId })
-          if (data.length > 0 && !isRunning())
-            await once(news, threadId, { signal: AbortSignal.timeout(QUEUE_MS) }).catch(() => {})
+          if ((await queueOf(threadId)).length > 0)
+            await thread.until(() => thread.isRunning, AbortSignal.timeout(QUEUE_MS)).catch(() => {})
           await call('thread/read', { threadId }).catch(() => {})
-        } while (isRunning())
+        } while (!rests())
       },
     }
   },
