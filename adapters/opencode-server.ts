@@ -24,11 +24,14 @@ export const OPENCODE_ENV: Record<string, string> = {
 /** opencode keeps a grant as an agent. Ours are named after their models. */
 export const agentFor = ({ model }: Pick<Grant, 'model'>): string => `agent-${model}`
 
-const agentOf = ({ model, role, tools }: Grant): object => ({
+const agentOf = ({ model, role, tools, needsApproval = [] }: Grant): object => ({
   mode: 'primary',
   model: `loopback/${model}`,
   prompt: role,
-  permission: { '*': 'deny', ...Object.fromEntries(tools.map((name) => [`engine_${name}`, 'allow'])) },
+  permission: {
+    '*': 'deny',
+    ...Object.fromEntries(tools.map((name) => [`engine_${name}`, needsApproval.includes(name) ? 'ask' : 'allow'])),
+  },
 })
 
 /** The files of an opencode that contacts nothing but the loopback model, by their paths in its home. */

@@ -1,7 +1,8 @@
-import { defineAdapter } from '../engine/targets/adapter.ts'
+import { defineAdapter, unknown } from '../engine/targets/adapter.ts'
+import type { Input, Receipt } from '../model/vocabulary.ts'
+import { claimsFrom } from './claims.ts'
 import { agentFor, OPENCODE_ENV, receiptFor, startOpencode } from './opencode-server.ts'
-
-const PROMPT_DOCS = 'OpenAPI document, POST /api/session/{sessionID}/prompt'
+import type { Untyped } from './untyped.ts'
 
 export default defineAdapter({
   name: 'opencode',
@@ -9,7 +10,7 @@ export default defineAdapter({
   configuration: 'v2 API; a grant is an agent; a steer has delivery "steer", all else "queue"',
   env: OPENCODE_ENV,
   traits: {
-    kinds: ['prompt', 'followUp', 'steer'],
+    kinds: ['prompt', 'followUp', 'steer', 'cancel'],
     steer: 'live',
     ids: true,
     offers: false,
@@ -19,7 +20,11 @@ export default defineAdapter({
     // The v2 API offers the model no MCP tools, so the model calls none.
     shows: ['client', 'model'],
   },
-  claims: ['receipt-is-durable', 'accepted-is-not-lost'].map((rule) => ({ rule, source: PROMPT_DOCS })),
+  claims: claimsFrom({
+    'OpenAPI document, POST /api/session/{sessionID}/prompt': ['receipt-is-durable', 'accepted-is-not-lost'],
+    'specs/v2/session.md, on reusing a message id': ['resend-is-duplicate', 'delivered-once'],
+    'specs/v2/session.md, on the deliveries "steer" and "queue"': ['order-is-kept'],
+  }),
 
   async start(context) {
     const { api, until } = await startOpencode(context, '/api/event')
@@ -28,6 +33,17 @@ export default defineAdapter({
     await until(/\.updated$/, async () =>
       JSON.stringify((await api('/api/agent')).data).includes(agentFor(context.defaults)),
     )
+    const isActive = async (session: string): Promise<boolean> =>
+      `ses_${session}` in (await api('/api/session/active')).data.data
+
+    /** An interrupt names no input, so it only stands for a cancel of the one that was delivered last. */
+    async function cancel({ session, target }: Input): Promise<Receipt> {
+      const messages: Untyped[] = (await api(`/api/session/ses_${session}/context`)).data.data
+      const isRunning =
+        messages.findLast(({ type }) => type === 'user')?.id === `msg_${target}` && (await isActive(session))
+      return isRunning ? receiptFor(await api(`/api/session/ses_${session}/interrupt`, {})) : unknown
+    }
+
     return {
       async open(session, grant) {
         if ((await api(`/api/session/ses_${session}`)).status === 200) return
@@ -40,7 +56,9 @@ export default defineAdapter({
         })
         if (created.status !== 200) throw new Error(`opencode made no session: ${JSON.stringify(created.data)}`)
       },
-      async send({ id, kind, session, text, fields }) {
+      async send(input) {
+        const { id, kind, session, text, fields } = input
+        if (kind === 'cancel') return cancel(input)
         const asked = {
           ...fields,
           system: fields?.role,
@@ -52,8 +70,7 @@ export default defineAdapter({
         )
       },
       // The API has a call that waits, but answers it with 503. A turn's last event is the end of a step.
-      idle: (session) =>
-        until(/step\.(ended|failed)$/, async () => !(`ses_${session}` in (await api('/api/session/active')).data.data)),
+      idle: (session) => until(/step\.(ended|failed)$/, async () => !(await isActive(session))),
     }
   },
 })
