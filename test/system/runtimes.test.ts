@@ -17,22 +17,9 @@ describe.each(readdirSync(join(ROOT, 'runtimes/results')))('%s', (name) => {
     expect(saved.suite).toMatchObject({ version: SUITE_VERSION, complete: true })
   })
 
-  test('a short check works, on the version in the table', async () => {
-    // It takes one scenario, and stops at its first crash, however slow the machine is.
-    const script = `import { check, loadTarget } from './dist/index.js'
-      const stop = new AbortController()
-      const onProgress = ({ crashPoints }) => crashPoints > 0 && stop.abort()
-      const target = await loadTarget(${JSON.stringify(target)}, { timeoutMs: 90_000 })
-      console.log(JSON.stringify(await check(target, { rules: ['delivered-once'], shard: { index: 2, count: 1000 }, signal: stop.signal, onProgress })))`
-    const result = JSON.parse((await offline('--input-type=module', '-e', script)).stdout)
-    expect(result).toMatchObject({
-      problems: ['The run was interrupted.'],
-      runtime,
-      crashes: 'sigkill',
-      writes: 'traced',
-      rules: [{ status: 'held' }],
-    })
-    expect(result.crashPoints).toBeGreaterThan(0)
+  test('doctor finds nothing wrong with its adapter', async () => {
+    const { exitCode, stdout, stderr } = await offline(CLI, 'doctor', target, '--timeout', '90s')
+    expect(exitCode, stdout + stderr).toBe(0)
   })
 
   test.skipIf(findings.length === 0)('its own public API shows each finding', async () => {
@@ -48,8 +35,32 @@ describe.each(readdirSync(join(ROOT, 'runtimes/results')))('%s', (name) => {
     return found ? [[id, found.counterexample.file]] : []
   })
 
-  test.each(steady.slice(0, 1))('a counterexample for %s replays', { retry: 1 }, async (id, file) => {
-    expect(statuses(await steerproof('replay', file))[id]).toBe('broken')
+  test.each(steady.slice(0, 1))(
+    'a counterexample for %s replays, on the version in the table',
+    { retry: 1 },
+    async (id, file) => {
+      const result = await steerproof('replay', file)
+      expect(result.runtime).toEqual(runtime)
+      expect(statuses(result)[id]).toBe('broken')
+    },
+  )
+
+  test.runIf(steady.length === 0)('a short check works, on the version in the table', async () => {
+    // It takes one scenario, and stops at its first crash, however slow the machine is.
+    const script = `import { check, loadTarget } from './dist/index.js'
+      const stop = new AbortController()
+      const onProgress = ({ crashPoints }) => crashPoints > 0 && stop.abort()
+      const target = await loadTarget(${JSON.stringify(target)}, { timeoutMs: 90_000 })
+      console.log(JSON.stringify(await check(target, { rules: ['delivered-once'], shard: { index: 2, count: 1000 }, signal: stop.signal, onProgress })))`
+    const result = JSON.parse((await offline('--input-type=module', '-e', script)).stdout)
+    expect(result).toMatchObject({
+      problems: ['The run was interrupted.'],
+      runtime,
+      crashes: 'sigkill',
+      writes: 'traced',
+      rules: [{ status: 'held' }],
+    })
+    expect(result.crashPoints).toBeGreaterThan(0)
   })
 })
 
