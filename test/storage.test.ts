@@ -116,6 +116,10 @@ test('a file has one name, whatever its date, id or temporary suffix', () => {
   )
 })
 
+test('a temporary name takes the whole of its UUID, even a group of only letters', () => {
+  expect(portableName('data/latest.json.tmp_1b9d6bcd-bbfd-4b2d-9b5d-ab8dfbbd4bed')).toBe('data/latest.json.*')
+})
+
 test('the inbox keeps the order of the trace, however its lines, requests and reads are delayed', () => {
   const happened = fc.array(fc.constantFrom('line', 'request', 'change'))
   fc.assert(

@@ -1,5 +1,6 @@
 /** Temporary names, UUIDs, and each word with a digit or an inner capital: dates, counters and random ids. */
-const VARIABLE = /(?<![a-z])te?mp\w{4,}|[\da-f]{8}(?:-[\da-f]{4}){3}-[\da-f]{12}|[a-zA-Z\d]+/g
+const VARIABLE =
+  /(?<![a-z])te?mp\w{4,}(?:(?:-[\da-f]{4}){3}-[\da-f]{12})?|[\da-f]{8}(?:-[\da-f]{4}){3}-[\da-f]{12}|[a-zA-Z\d]+/g
 
 const isFixed = (word: string): boolean => /^[a-zA-Z][a-z]*$|^[A-Z]+$/.test(word) && !/^te?mp.{4}|^[a-f]{8}/.test(word)
 
