@@ -67,7 +67,7 @@ const FAMILIES: [prefix: string, load: () => Promise<Bundled[]>][] = [
       inProcess('pi-durable', 'The pi-durable library, on SQLite.', 'pi-durable'),
       inProcess('dbos', 'An agent loop as a DBOS workflow, on Postgres.', 'dbos'),
       inProcess('vercel-workflow', "Vercel Workflow's agent, on Postgres.", 'vercel-workflow'),
-      inProcess('openclaw', "OpenClaw's gateway.", 'openclaw'),
+      inProcess('strands', 'A Strands agent with its session manager, on local files.', 'strands'),
       inProcess('cloudflare', "Cloudflare's Think agent, in a Durable Object on workerd.", 'cloudflare'),
       inProcess('restate', 'An agent loop as a Restate virtual object.', 'restate'),
       inProcess('langgraph', 'A LangGraph agent with the SQLite checkpointer.', 'langgraph'),
