@@ -171,6 +171,9 @@ export const EXAMS: readonly Exam[] = [
       if (!resolve) return 'The traits have "interrupts", and "kinds" lacks "resolve". Add it.'
       if (!resolve.interrupts?.length)
         return 'No interrupt was open after a call of "askPerson". Report it with "interrupts", or set that trait to false.'
+      const calls = view.session(MAIN).replies.flatMap(({ event }) => event.reply.calls)
+      if (!calls.some(({ id }) => resolve.interrupts?.includes(id)))
+        return "The interrupt's id is not its call's, so no rule can tell which call a resolve answers. Report the call's id."
       return undelivered(view, 'second')
     },
   },
