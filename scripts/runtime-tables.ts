@@ -36,7 +36,9 @@ function answer(rules: readonly RuleResult[], ids: readonly string[]): string {
     .filter(({ id, finding }) => finding.input !== 'resolve' || !LOSSES.includes(id))
     .sort((a, b) => byFault(a.finding) - byFault(b.finding))
   const faults = new Set(found.map(({ id, finding }) => faultsInWords(finding, id)))
-  if (faults.size > 0) return `**yes**: ${[...faults].join('; ')}`
+  // A call that nobody was asked about was not denied.
+  const word = found.every(({ finding }) => finding.cause === 'unasked') ? 'unasked' : 'yes'
+  if (faults.size > 0) return `**${word}**: ${[...faults].join('; ')}`
   return rules.find(({ id }) => id === ids[0])?.status === 'held' ? 'not seen' : 'not tested'
 }
 
