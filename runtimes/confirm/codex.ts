@@ -1,55 +1,71 @@
 import { once } from 'node:events'
-import { mkdirSync, writeFileSync } from 'node:fs'
+import { mkdirSync, readFileSync, writeFileSync } from 'node:fs'
 import { join } from 'node:path'
 import { setTimeout as sleep } from 'node:timers/promises'
 import { CODEX_ENV, codexConfig } from '../../adapters/codex-config.ts'
-import type { Untyped } from '../../adapters/untyped.ts'
-import { printed, type Rpc, rpcOver } from '../../engine/targets/programs.ts'
-import { confirm, everSent, home, installed, requestWith, start, urls } from './setting.ts'
+import { printed } from '../../engine/targets/programs.ts'
+import { afterRestart, life, SERVE, say } from './codex-server.ts'
+import { confirm, everSent, home, requestWith, start, urls } from './setting.ts'
 import { watchingSyncs } from './syncs.ts'
 
-writeFileSync(join(home, 'config.toml'), codexConfig(urls.modelUrl, 'm'))
-const launcher = installed('codex', '@openai/codex/bin/codex.js')
-const SERVE: [string, string[]] = [process.execPath, [launcher, 'app-server']]
-const say = (text: string): object => ({ input: [{ type: 'text', text }] })
-
-async function life(use: (call: Rpc) => Promise<void>, command = SERVE): Promise<void> {
-  const codex = start(...command, { ...CODEX_ENV, CODEX_HOME: home })
-  const call = rpcOver(codex, async () => undefined)
-  await call('initialize', { clientInfo: { name: 'confirm', version: '1' } })
-  await use(call)
-  await sleep(1000)
-  await codex.crash()
-}
-
-let threadId = ''
-await life(async (call) => {
-  threadId = (await call<Untyped>('thread/start', {})).thread.id
-  const { turn } = await call<Untyped>('turn/start', { threadId, ...say('first HANG') })
+const steered: string = await life(async ({ call }) => {
+  const threadId = (await call('thread/start', {})).thread.id
+  const { turn } = await call('turn/start', { threadId, ...say('first HANG') })
   await requestWith('first')
   await call('turn/steer', { threadId, expectedTurnId: turn.id, ...say('the steer') })
+  await sleep(1000)
+  return threadId
 })
 const watched = watchingSyncs(...SERVE)
-await life(async (call) => {
-  await call('thread/resume', { threadId })
-  await call('turn/start', { threadId, ...say('the next prompt') })
-  await requestWith('the next prompt')
-}, watched.command)
+const { text } = await afterRestart(steered, watched.command)
 confirm(
   'survives-power-loss',
-  'a prompt that has reached the model is never synced',
-  !watched.isSynced('the next prompt'),
+  'a prompt that has reached the model is not synced',
+  !watched.isSynced(`after ${steered}`),
 )
 confirm('accepted-is-not-lost', 'an acknowledged steer never reaches the model after a kill', !everSent('the steer'))
-const { text } = await requestWith('the next prompt')
 confirm(
   'receipt-is-durable',
   'it is not in the conversation, although the prompt before it is',
   text.includes('first') && !text.includes('the steer'),
 )
 
-await life(async (call) => {
-  const { thread } = await call<Untyped>('thread/start', {})
+// An interrupt pauses the queue. Writes to the thread's file are then made slow, and the kill comes once the queue is empty.
+const dequeued: string = await life(async ({ call, pid }) => {
+  const { id: threadId, path } = (await call('thread/start', {})).thread
+  const { turn } = await call('turn/start', { threadId, ...say('running HANG') })
+  await requestWith('running')
+  await call('thread/queue/add', { threadId, clientUserMessageId: 'next', ...say('the queued one') })
+  await call('turn/interrupt', { threadId, turnId: turn.id })
+  const slowing = `strace -f -p ${pid} -o /dev/null -P "$0" -e inject=write:delay_enter=20s 2>&1`
+  await printed(start('sh', ['-c', slowing, path], {}), /attached/)
+  await call('thread/queue/start', { threadId })
+  while ((await call('thread/queue/list', { threadId })).data.length > 0) await sleep(20)
+  return threadId
+})
+const later = await afterRestart(dequeued)
+confirm(
+  'accepted-is-not-lost',
+  'a message leaves the durable queue before the thread has it, so a kill loses it',
+  later.text.includes('running') && !everSent('the queued one'),
+)
+
+const halfDone: string = await life(async ({ call, next }) => {
+  const dynamicTools = [{ type: 'function', name: 'lookup', description: 'lookup', inputSchema: { type: 'object' } }]
+  const { id: threadId, path } = (await call('thread/start', { dynamicTools })).thread
+  await Promise.all([next('item/tool/call'), call('turn/start', { threadId, ...say('CALL THREE') })])
+  while (!readFileSync(path, 'utf8').includes('function_call_output')) await sleep(20)
+  return threadId
+})
+const order = (await afterRestart(halfDone)).messages.flatMap(({ callId, calls = [] }) =>
+  callId ? [`result of ${callId}`] : calls.map(({ id }) => id),
+)
+const isSplit = order.join() === 'call_1,call_2,result of call_2,call_3,result of call_3,result of call_1'
+for (const rule of ['requests-are-well-formed', 'recovery-converges'])
+  confirm(rule, "after a kill among one reply's calls, results for the others come between a call and its own", isSplit)
+
+await life(async ({ call }) => {
+  const { thread } = await call('thread/start', {})
   const halfFace = call('turn/start', { threadId: thread.id, ...say('half \ud83d of a face') }).then(
     () => 'answered',
     () => 'answered',
@@ -63,7 +79,7 @@ await life(async (call) => {
 const fresh = join(home, 'fresh')
 mkdirSync(join(fresh, 'sessions'), { recursive: true })
 writeFileSync(join(fresh, 'config.toml'), codexConfig(urls.modelUrl, 'm'))
-const [command, env] = [[process.execPath, launcher, 'app-server'], { ...CODEX_ENV, CODEX_HOME: fresh }]
+const [command, env] = [SERVE.flat(), { ...CODEX_ENV, CODEX_HOME: fresh }]
 const killAtLook = ['-f', '-o', '/dev/null', '-P', join(fresh, 'sessions'), '-e', 'inject=getdents64:signal=KILL']
 await once(start('strace', [...killAtLook, ...command], env), 'close')
 const again = start('sh', ['-c', '"$@" 2>&1', 'sh', ...command], env)

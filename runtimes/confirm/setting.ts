@@ -20,16 +20,13 @@ export const home: string = newSitePath()
 writeFolder(home, NEW_SITE)
 export const requests: ModelRequest[] = []
 
-/** A script's chance to act while the runtime waits for the model. */
-export const model: { beforeReply?: (() => void) | undefined } = {}
-
-/** The model says "Done." at once. The last message can ask it to HANG, to WAIT, or to CALL a tool, or TWO. */
+/** The model says "Done." at once. The last message can ask it to HANG, to WAIT, or to CALL a tool, or TWO or THREE. */
 const answerAsk: Port['ask'] = (ask, answer) => {
   if (ask.type !== 'model') return
   requests.push(ask.request)
   const last = ask.request.messages.at(-1)?.text ?? ''
-  model.beforeReply?.()
-  const ids = last.includes('CALL') ? ['call_1', 'call_2'].slice(0, last.includes('TWO') ? 2 : 1) : []
+  const count = ['CALL', 'TWO', 'THREE'].findLastIndex((word) => last.includes('CALL') && last.includes(word)) + 1
+  const ids = ['call_1', 'call_2', 'call_3'].slice(0, count)
   const calls = ids.map((id) => ({ id, name: 'lookup', args: '{}' }))
   if (!last.includes('HANG')) setTimeout(answer, last.includes('WAIT') ? 2000 : 0, { text: 'Done.', calls } as never)
 }
