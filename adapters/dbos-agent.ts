@@ -1,5 +1,7 @@
-import { type Context, TOOL_PARAMETERS } from '../engine/targets/adapter.ts'
+import type { Context } from '../engine/targets/adapter.ts'
 import type { Grant, Input, ToolCall } from '../model/vocabulary.ts'
+import { askModel } from './model-step.ts'
+import { runTools } from './tool-step.ts'
 import type { Untyped } from './untyped.ts'
 
 // DBOS has no agent. This is the loop of its guides "AI Quickstart" and "Reliable Human-in-the-Loop".
@@ -22,20 +24,6 @@ export function registerAgent(
   { modelUrl, tool }: Context,
   onProgress: () => void,
 ): Record<'turn' | 'decide', unknown> {
-  async function askModel({ model, role, tools }: Grant, conversation: unknown[]): Promise<Untyped> {
-    const response = await fetch(`${modelUrl}/chat/completions`, {
-      method: 'POST',
-      headers: { 'content-type': 'application/json' },
-      body: JSON.stringify({
-        model,
-        messages: [{ role: 'system', content: role }, ...conversation],
-        tools: tools.map((name) => ({ type: 'function', function: { name, parameters: TOOL_PARAMETERS } })),
-      }),
-    })
-    if (!response.ok) throw new Error(await response.text())
-    return ((await response.json()) as Untyped).choices[0].message
-  }
-
   // A failure is caught inside its step. Outside, the catch would also take the errors with which DBOS stops a workflow.
   const step = (name: string, work: () => Promise<unknown>, onError: (error: unknown) => unknown): Promise<Untyped> =>
     DBOS.runStep(() => work().catch(onError), { name })
@@ -44,17 +32,6 @@ export function registerAgent(
     await DBOS.setEvent(QUESTION, call)
     onProgress()
     return (await DBOS.recv(call.id, DECISION_TIMEOUT_SECONDS)) === 'allow'
-  }
-
-  async function runTools(session: string, grant: Grant, calls: ToolCall[]): Promise<unknown[]> {
-    const refusals = new Map<ToolCall, string>()
-    for (const call of calls) {
-      if (!grant.tools.includes(call.name)) refusals.set(call, 'There is no such tool.')
-      else if (grant.needsApproval?.includes(call.name) && !(await isAllowed(call))) refusals.set(call, 'Denied.')
-    }
-    const results = calls.map((call) => refusals.get(call) ?? step('tool', () => tool(call, { session }), String))
-    await Promise.allSettled(results)
-    return (await Promise.all(results)).map((content, at) => ({ role: 'tool', tool_call_id: calls[at]?.id, content }))
   }
 
   /** The conversation is what the session's earlier turns have returned, so a cancelled turn is no part of it. */
@@ -66,17 +43,17 @@ export function registerAgent(
     })
     const history = earlier.flatMap(({ output }: { output: Turn }) => output.messages)
     const messages: unknown[] = [{ role: 'user', content: text }]
+    const runTool = (call: ToolCall): Promise<unknown> => step('tool', () => tool(call, { session }), String)
     for (;;) {
       const reply = await step(
         'model',
-        () => askModel(grant, [...history, ...messages]),
+        () => askModel(modelUrl, grant, [...history, ...messages]),
         () => null,
       )
       if (!reply) return { messages, outcome: 'failed' }
       messages.push(reply)
       if (!reply.tool_calls?.length) return { messages, outcome: 'completed' }
-      const calls = reply.tool_calls.map(({ id, function: { name, arguments: args } }: Untyped) => ({ id, name, args }))
-      messages.push(...(await runTools(session, grant, calls)))
+      messages.push(...(await runTools(reply, grant, isAllowed, runTool)))
     }
   }
 
