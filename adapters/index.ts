@@ -69,7 +69,7 @@ const FAMILIES: [prefix: string, load: () => Promise<Bundled[]>][] = [
       inProcess('vercel-workflow', "Vercel Workflow's agent, on Postgres.", 'vercel-workflow'),
       inProcess('openclaw', "OpenClaw's gateway.", 'openclaw'),
       inProcess('cloudflare', "Cloudflare's Think agent, in a Durable Object on workerd.", 'cloudflare'),
-      inProcess('restate', 'An agent loop as a Restate virtual object.', 'restate'),
+      inProcess('temporal', 'An agent loop as a Temporal workflow, on its development server.', 'temporal'),
       inProcess('langgraph', 'A LangGraph agent with the SQLite checkpointer.', 'langgraph'),
       inProcess('langgraph:postgres', 'A LangGraph agent with the Postgres checkpointer.', 'langgraph', ['onPostgres']),
       inProcess('codex', "Codex's app-server.", 'codex'),

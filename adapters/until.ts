@@ -5,14 +5,19 @@ const LAST_MS = 1000
 
 /**
  * Resolves when the test passes. It is made again after each `event` whose type matches. A change can lag behind its
- * event, or have none, so it is also made after a silence, which doubles each time.
+ * event, or have none, so it is also made after a silence of `firstMs`, which doubles each time.
  */
-export async function until(news: EventEmitter, types: RegExp, test: () => Promise<boolean>): Promise<void> {
-  let silenceMs = FIRST_MS
+export async function until(
+  news: EventEmitter,
+  types: RegExp,
+  test: () => Promise<boolean>,
+  firstMs: number = FIRST_MS,
+): Promise<void> {
+  let silenceMs = firstMs
   let wake = (): void => {}
   function hear(type: string): void {
     if (!types.test(type)) return
-    silenceMs = FIRST_MS
+    silenceMs = firstMs
     wake()
   }
   news.on('event', hear)
