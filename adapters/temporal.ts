@@ -36,8 +36,8 @@ async function update(origin: string, input: Input): Promise<Receipt> {
   const { outcome, message }: Untyped = await response.json()
   if (message?.startsWith('workflow not found')) return rejected('no_such_session')
   if (!response.ok) throw new Error(`HTTP ${response.status}: ${message}`)
-  // The server's wait has ended before a worker took the Update.
-  if (!outcome) return unknown
+  // This is a long poll, and it has ended before a worker took the Update. Temporal's own clients poll again too.
+  if (!outcome) return update(origin, input)
   if (outcome.failure) return rejected(outcome.failure.message)
   const { token, ...receipt }: Taken = JSON.parse(Buffer.from(outcome.success.payloads[0].data, 'base64').toString())
   return token === input.token ? receipt : unknown
@@ -59,6 +59,7 @@ const temporal: Adapter = {
     strays: true,
     shows: ['client', 'model', 'tool', 'output'],
   },
+  // Workflows are promised to recover. `recovery-converges` asks that of the development server's first start too.
   claims: claimsFrom({
     'the guide "Sending Signals, Queries, & Updates", "Sending Updates"': [
       'receipt-is-durable',
@@ -71,7 +72,6 @@ const temporal: Adapter = {
       'stored-stays-stored',
       'conversation-is-kept',
       'accepted-is-answered',
-      'recovery-converges',
     ],
     'the guide "Activity Definition", "Idempotency"': ['effects-do-not-repeat', 'finished-tools-are-kept'],
   }),
