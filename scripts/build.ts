@@ -1,5 +1,5 @@
 import { execFileSync } from 'node:child_process'
-import { existsSync, readdirSync, rmSync } from 'node:fs'
+import { copyFileSync, existsSync, readdirSync, rmSync } from 'node:fs'
 import { build } from 'esbuild'
 
 const ADAPTERS = [
@@ -34,4 +34,6 @@ await build({
   format: 'esm',
   target: 'node20',
 })
+// Vercel Workflow's own compiler takes this one.
+copyFileSync('adapters/vercel-workflow-agent.ts', `${outdir}/adapters/vercel-workflow-agent.ts`)
 if (!elsewhere) execFileSync('npx', ['tsc', '-p', 'tsconfig.build.json'], { stdio: 'inherit' })
