@@ -32,7 +32,7 @@ confirm('accepted-is-not-lost', 'a hook of that run takes a message, which is ne
 confirm('accepted-is-answered', 'that run does not fail either', isWedged)
 confirm('survives-power-loss', 'a power loss between those two commits leaves what the kill does', isWedged)
 confirm(
-  'accepted-is-not-lost',
+  'accepted-is-answered',
   'when the answer to the commit that locks a job is lost, the job stays locked and its message is not handled',
   second.includes('locked is true') && second.includes('handled: heard') && !second.includes('handled: unheard'),
 )
