@@ -6,6 +6,7 @@ const ADAPTERS = [
   ...['worker', 'reference-process', 'opaque', 'acp'],
   ...readdirSync('runtimes/packages').filter((name) => existsSync(`adapters/${name}.ts`)),
   'opencode-v1',
+  'cloudflare-agent',
 ]
 
 /** `export` builds into a folder of its own, which needs no types. */
