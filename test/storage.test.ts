@@ -75,6 +75,25 @@ test("a program's own journal is not taken for SQLite's", () => {
   expect(changes.filter(({ change }) => change === 'write')).toHaveLength(4)
 })
 
+test.each(['header', 'page'])(
+  "a commit to SQLite's log is one change, and whole, if a frame's %s is written first",
+  (first) => {
+    const script = `const fd = fs.openSync('db-wal', 'w')
+    fs.writeSync(fd, Buffer.alloc(32, '377f0682', 'hex'))
+    for (const [frame, endsCommit] of [0, 0, 1, 1].entries()) {
+      const header = Buffer.alloc(24)
+      header.writeUInt32BE(endsCommit, 4)
+      const parts = [[header, 0], [Buffer.alloc(512, 1), 24]]
+      for (const [data, at] of ${first === 'page' ? 'parts.reverse()' : 'parts'})
+        fs.writeSync(fd, data, 0, data.length, 32 + frame * 536 + at)
+    }`
+    const { changes, real } = traced(process.execPath, '-e', script)
+    const commits = changes.filter(({ change }) => change === 'commit')
+    expect(commits).toHaveLength(2)
+    expect(differing(commits[1].after, real)).toEqual([])
+  },
+)
+
 test('a write that follows a read to the end is rebuilt there', () => {
   const script = `fs.writeFileSync('a', 'one'); const fd = fs.openSync('a', 'r+'); fs.readFileSync(fd); fs.writeSync(fd, 'two')`
   const { rebuilt, real } = traced(process.execPath, '-e', script)

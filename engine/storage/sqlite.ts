@@ -5,6 +5,7 @@ import type { File } from './file-tree.ts'
 
 const LOG_HEADER_BYTES = 32
 const FRAME_HEADER_BYTES = 24
+const SMALLEST_PAGE_BYTES = 512
 /** By the ending of its name, how each kind of file begins. A journal's magic number is zero until it is synced. */
 const BEGINNINGS = { '-wal': /^377f068[23]/, '-journal': /^(d9d505f920a163d7|0{16})/ }
 type Ending = keyof typeof BEGINNINGS
@@ -22,11 +23,18 @@ function isOfKind(ending: Ending, file: File | undefined, data?: Buffer): boolea
   return BEGINNINGS[ending].test((first?.top.data ?? data)?.toString('hex', 0, 8) ?? '')
 }
 
-/** A frame is a header and then a page. The header's second word is 0 unless the frame ends a commit. */
-function isLogStep({ edits }: File, offset: number, { length }: Buffer): boolean {
-  if (length === (offset === 0 ? LOG_HEADER_BYTES : FRAME_HEADER_BYTES)) return true
-  const { offset: headerAt, data: header } = edits?.top ?? {}
-  return header?.length === FRAME_HEADER_BYTES && headerAt === offset - FRAME_HEADER_BYTES && !header.readUInt32BE(4)
+const isPageSize = (bytes: number): boolean => bytes >= SMALLEST_PAGE_BYTES && Number.isInteger(Math.log2(bytes))
+
+/**
+ * A frame is a header and then a page. The header's second word is 0 unless the frame ends a commit. Builds of SQLite
+ * differ in which of the two they write first, and the commit is made by the later one.
+ */
+function isLogStep({ edits }: File, offset: number, data: Buffer): boolean {
+  const { offset: lastAt, data: last } = edits?.top ?? {}
+  if (offset === 0) return data.length === LOG_HEADER_BYTES
+  if (data.length === FRAME_HEADER_BYTES) return lastAt !== offset + FRAME_HEADER_BYTES || !data.readUInt32BE(4)
+  const followsHeader = last?.length === FRAME_HEADER_BYTES && lastAt === offset - FRAME_HEADER_BYTES
+  return followsHeader ? !last.readUInt32BE(4) : isPageSize(data.length)
 }
 
 /** What a write to a file is to SQLite, or nothing if the file is not under its protection. */
