@@ -110,6 +110,10 @@ export function workerOf({ Think, action, agentTool, getAgentByName, jsonSchema,
       return { activeTools: this.getConfig().tools }
     }
 
+    onChatResponse({ status }: Untyped): void {
+      this.lastStatus = status
+    }
+
     /** A turn and all stored work have a job, and the object has an alarm for as long as it has a job. */
     async hasWork(): Promise<boolean> {
       const isStable = this.hasPendingInteraction() || (await this.waitUntilStable({ timeout: STABLE_MS }))
@@ -125,7 +129,7 @@ export function workerOf({ Think, action, agentTool, getAgentByName, jsonSchema,
         }
       }
       const replies = this.messages.filter(({ role }: Untyped) => role === 'assistant')
-      return { submissions: await this.listSubmissions(), replies }
+      return { submissions: await this.listSubmissions(), replies, lastStatus: this.lastStatus }
     }
   }
 

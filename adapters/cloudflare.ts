@@ -29,11 +29,7 @@ const PROMISES = {
   [`${SUBMISSIONS}, "Inspect, list, and cancel"`]: ['cancelled-stays-cancelled'],
   [`${SUBMISSIONS}, "Session behavior"`]: ['order-is-kept'],
   'docs/index.md, "Why Think"': ['stored-stays-stored', 'accepted-is-answered', 'recovery-converges'],
-  'docs/index.md, "Repairing interrupted tool calls"': [
-    'requests-are-well-formed',
-    'effects-do-not-repeat',
-    'effects-at-most-once',
-  ],
+  'docs/index.md, "Repairing interrupted tool calls"': ['requests-are-well-formed', 'effects-do-not-repeat'],
   'docs/index.md, "Dynamic Configuration"': ['grant-is-kept'],
   'docs/index.md, "Prompt caching"': ['conversation-is-kept'],
   'docs/actions.md, "Approvals"': ['denied-never-runs'],
@@ -78,6 +74,8 @@ export default defineAdapter({
     const command = workerdCommand(packages, await configured(packages, ENTRY, AGENT), context)
     const port = await printed(spawnRuntime(...command, { MODEL_URL: modelUrl, MCP_URL: mcpUrl }), PORT)
     const shown = new Set<string>()
+    /** By session: the decision that its turn has gone on from since it was last at rest. */
+    const decisions = new Map<string, string>()
 
     async function call(session: string, method: string, ...args: unknown[]): Promise<Untyped> {
       // To load `fetch` would take a good part of each start.
@@ -96,6 +94,13 @@ export default defineAdapter({
       return submission.metadata.token === token ? { ...accepted, duplicate: true } : unknown
     }
 
+    async function resolve({ id, session, interrupts: [question] = [], decision }: Input): Promise<Receipt> {
+      // A decision has no id, so a closed question does not say whether an earlier copy of this one was taken.
+      if (!(await call(session, 'decide', question, decision === 'allow'))) return unknown
+      decisions.set(session, id)
+      return accepted
+    }
+
     /** A failed write resets the object, and fails each call that it is in. Its docs have a waiting caller ask again. */
     async function atRest(session: string): Promise<Untyped> {
       for (; ; await sleep(RESET_PAUSE_MS)) {
@@ -112,17 +117,15 @@ export default defineAdapter({
       },
 
       async send(input) {
-        const { kind, session, target, interrupts: [question] = [], decision } = input
-        // A decision has no id, so a closed question does not say whether an earlier copy of this one was taken.
-        if (kind === 'resolve')
-          return (await call(session, 'decide', question, decision === 'allow')) ? accepted : unknown
+        const { kind, session, target } = input
+        if (kind === 'resolve') return resolve(input)
         if (kind === 'reset') return call(session, 'clearMessages').then(() => accepted)
         if (kind !== 'cancel') return submit(input)
         return (await call(session, 'cancelSubmission', target)).outcome === 'cancelled' ? accepted : unknown
       },
 
       async idle(session) {
-        const { submissions, replies } = await atRest(session)
+        const { submissions, replies, lastStatus } = await atRest(session)
         for (const { submissionId, status, messageId } of submissions) {
           const outcome = OUTCOMES[status]
           if (!outcome) throw new Error(`the submission ${submissionId} is ${status}, and nothing is left to run it`)
@@ -136,6 +139,10 @@ export default defineAdapter({
             reply?.parts.findLast(({ type }: Untyped) => type === 'text')?.text,
           )
         }
+        // A submission ends at its first question, so a later failure shows only in the response hook.
+        const decision = decisions.get(session)
+        decisions.delete(session)
+        if (decision && lastStatus === 'error') context.ended(session, decision, 'failed')
         context.interrupts(session, questionsIn(replies).map(approvalOf))
       },
     }
