@@ -7,6 +7,7 @@ const ADAPTERS = [
   ...readdirSync('runtimes/packages').filter((name) => existsSync(`adapters/${name}.ts`)),
   'opencode-v1',
   'temporal-workflow',
+  'cloudflare-agent',
 ]
 
 /** `export` builds into a folder of its own, which needs no types. */
