@@ -22,10 +22,11 @@ const twinsOf = ({ equalTexts, input }: Sent): Sent[] =>
  */
 function mayBeMistaken(history: View, sent: Sent): boolean {
   const seenAt = history.textSeenAt(sent)
-  if (history.shows('store') || seenAt < sent.calledAt) return false
-  if (compactedAt(history, history.session(sent.input.session)) <= seenAt) return twinsOf(sent).length > 1
+  const others = twinsOf(sent).filter((twin) => twin !== sent)
+  if (history.shows('store') || seenAt < sent.calledAt || others.length === 0) return false
+  if (compactedAt(history, history.session(sent.input.session)) <= seenAt) return true
   const resets = history.inputs.filter(({ input }) => input.kind === 'reset')
-  return twinsOf(sent).some(({ firstSeen, variants }) => {
+  return others.some(({ firstSeen, variants }) => {
     const removals = [...history.crashes, ...[...resets, ...variants].map(({ calledAt }) => calledAt)]
     return firstSeen && removals.some((at) => at > firstSeen.at && at < seenAt)
   })

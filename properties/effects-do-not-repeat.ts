@@ -6,14 +6,20 @@ import type { SessionSeen } from './support/view.ts'
 const idOfArguments = (replies: SessionSeen['replies'], args: string): string | undefined =>
   replies.flatMap(({ event }) => event.reply.calls).findLast((call) => call.args === args)?.id
 
-function judgeSession({ effects, committed, requests, replies, turnOfCall }: SessionSeen, lastCrash: number): Finding {
+function judgeSession(session: SessionSeen, lastCrash: number): Finding {
+  const { effects, committed, requests, replies, turnOfCall, approvals } = session
   if (effects.length === 0) return undefined
   const resultAt = new Map<string | undefined, number>()
   for (const { at, event } of committed)
     if (event.type === RESULT && !resultAt.has(event.callId)) resultAt.set(event.callId, at)
+  // Until a call that needs approval has run, what the model is sent for it can be a note that it waits.
+  const firstRanAt = new Map(effects.toReversed().map(({ at, event }) => [event.effect.call.id, at]))
+  const waitsUntil = new Map(approvals.map(({ event: { shown } }) => [shown.id, firstRanAt.get(shown.id)]))
   for (const { at, event } of requests)
-    for (const { callId } of event.request.messages)
-      if (callId !== undefined && at < (resultAt.get(callId) ?? Number.POSITIVE_INFINITY)) resultAt.set(callId, at)
+    for (const { callId } of event.request.messages) {
+      if (callId === undefined || at < (waitsUntil.get(callId) ?? 0)) continue
+      if (at < (resultAt.get(callId) ?? Number.POSITIVE_INFINITY)) resultAt.set(callId, at)
+    }
   const earlier = new Map<string, { id: string; name: string; at: number }>()
   return forAll(effects, ({ at, event }) => {
     const { id, name, args } = event.effect.call

@@ -86,6 +86,10 @@ const drifting = (name, status, controls, system) => [
   { s: { requests: controls.map((each) => asks([], { system: each }).request), effects: [] } },
 ]
 const aside = (messages) => ({ ...asks(messages), type: 'side-request' })
+const toldItWaits = [
+  { type: 'approval', session, id: 'q', shown: tool('c') },
+  asks([calling('c'), result('c', 'paused')]),
+]
 const done = { role: 'assistant', text: 'Done.' }
 const elsewhere = { session: 'o' }
 const twin = { text: text('a'), token: text('a') }
@@ -1025,6 +1029,12 @@ const CASES = {
       H,
       [sent('a'), asks(['a']), again('a', 'accepted', { text: text('b'), token: text('b') }, { duplicate: true }), end],
     ],
+    [
+      'only a probe wakes it, and a restart follows',
+      B,
+      [sent('a'), calm, sent('probe'), asks(['a', 'probe']), crash, asks(['a', 'probe']), end],
+      { ...OPAQUE, resumes: true },
+    ],
     ['only a probe is lost', N, [opens(), calm, sent('probe'), end]],
     [
       'it is applied, and only reaches a tool',
@@ -1641,6 +1651,12 @@ const CASES = {
   'effects-do-not-repeat': [
     ['the first event is an effect, and no crash comes', N, [runs(tool('c'))], STORE],
     ['there is no crash after it', N, [crash, runs(tool('c'))], STORE],
+    ['the model is told that it waits for approval, and it runs once', H, [toldItWaits, runs(tool('c')), crash]],
+    [
+      'it waits, runs, and runs again after its result was sent',
+      B,
+      [toldItWaits, runs(tool('c')), asks([calling('c'), result('c')]), runs(tool('c'))],
+    ],
     [
       'it runs again under its id',
       H,
