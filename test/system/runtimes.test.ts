@@ -1,19 +1,27 @@
 import { readdirSync, readFileSync, writeFileSync } from 'node:fs'
 import { join } from 'node:path'
 import { describe, expect, test } from 'vitest'
-import { RULE_SET } from '../../model/version.ts'
 import { SUITE_VERSION } from '../../scenarios/suite.ts'
 import { CLI, offline, ROOT, scratch, send, statuses } from '../helpers.ts'
 
 const steerproof = async (...args) => JSON.parse((await offline(CLI, ...args, '--timeout', '90s', '--json')).stdout)
 
-describe.each(readdirSync(join(ROOT, 'runtimes/results')))('%s', (name) => {
-  const saved = JSON.parse(readFileSync(join(ROOT, 'runtimes/results', name), 'utf8'))
+const names = readdirSync(join(ROOT, 'runtimes/results'))
+const savedAs = (name) => JSON.parse(readFileSync(join(ROOT, 'runtimes/results', name), 'utf8'))
+
+test('the saved results are under one rule set, which their page names', () => {
+  const [ruleSet, ...others] = new Set(names.map((name) => savedAs(name).ruleSet))
+  expect(others).toEqual([])
+  expect(readFileSync(join(ROOT, 'docs/runtimes.md'), 'utf8')).toContain(`under rule set ${ruleSet}`)
+})
+
+describe.each(names)('%s', (name) => {
+  const saved = savedAs(name)
   const { target, runtime, rules } = saved
   const findings = rules.filter(({ status }) => status === 'broken')
 
   test('the saved result is of the whole suite', () => {
-    expect(saved).toMatchObject({ problems: [], writes: 'traced', unswept: 0, ruleSet: RULE_SET })
+    expect(saved).toMatchObject({ problems: [], writes: 'traced', unswept: 0 })
     expect(saved.suite).toMatchObject({ version: SUITE_VERSION, complete: true })
   })
 
