@@ -3,6 +3,7 @@ import { createRequire } from 'node:module'
 import { join } from 'node:path'
 import { type Adapter, accepted, rejected, unknown } from '../engine/targets/adapter.ts'
 import type { Grant, Interrupt } from '../model/vocabulary.ts'
+import { claimsFrom } from './claims.ts'
 import { QUESTION, questionId, registerAgent } from './dbos-agent.ts'
 import { until } from './until.ts'
 import type { Untyped } from './untyped.ts'
@@ -10,8 +11,6 @@ import type { Untyped } from './untyped.ts'
 const SDK = '@dbos-inc/dbos-sdk'
 const APPLICATION = 'agent'
 const QUEUE = 'inputs'
-const STARTING = 'the reference, DBOS.startWorkflow'
-const GUARANTEES = 'the guide "Workflows", "Workflow Guarantees"'
 
 /** DBOS keeps its state in its modules, and cannot shut down without its database. So each start gets a new copy. */
 function freshRequire(folder: string): NodeJS.Require {
@@ -54,19 +53,19 @@ const dbos: Adapter = {
     resumes: true,
     shows: ['client', 'model', 'tool', 'output'],
   },
-  claims: [
-    { rule: 'receipt-is-durable', source: STARTING },
-    { rule: 'failed-write-is-loud', source: STARTING },
-    { rule: 'accepted-is-not-lost', source: STARTING },
-    { rule: 'stored-stays-stored', source: GUARANTEES },
-    { rule: 'accepted-is-answered', source: GUARANTEES },
-    { rule: 'recovery-converges', source: GUARANTEES },
-    { rule: 'effects-do-not-repeat', source: GUARANTEES },
-    { rule: 'finished-tools-are-kept', source: GUARANTEES },
-    { rule: 'delivered-once', source: 'the guide "Workflows", "Workflow IDs and Idempotency"' },
-    { rule: 'order-is-kept', source: 'the guide "Queues & Concurrency", "In-Order Processing"' },
-    { rule: 'cancelled-stays-cancelled', source: 'the guide "Workflow Management", "Cancelling Workflows"' },
-  ],
+  claims: claimsFrom({
+    'the reference, DBOS.startWorkflow': ['receipt-is-durable', 'failed-write-is-loud', 'accepted-is-not-lost'],
+    'the guide "Workflows", "Workflow Guarantees"': [
+      'stored-stays-stored',
+      'accepted-is-answered',
+      'recovery-converges',
+      'effects-do-not-repeat',
+      'finished-tools-are-kept',
+    ],
+    'the guide "Workflows", "Workflow IDs and Idempotency"': ['delivered-once'],
+    'the guide "Queues & Concurrency", "In-Order Processing"': ['order-is-kept'],
+    'the guide "Workflow Management", "Cancelling Workflows"': ['cancelled-stays-cancelled'],
+  }),
 
   async start(context) {
     const { packages, postgresUrl, ended, interrupts } = context
