@@ -1,9 +1,9 @@
-import { createHash, randomUUID } from 'node:crypto'
-import { existsSync, mkdirSync, readFileSync, renameSync, writeFileSync } from 'node:fs'
+import { readFileSync } from 'node:fs'
 import { builtinModules } from 'node:module'
-import { join } from 'node:path'
+import { basename, join } from 'node:path'
 import type { Plugin } from 'esbuild'
 import type { Packages } from '../engine/targets/adapter.ts'
+import { cachedBuild } from './build-cache.ts'
 
 const BUNDLED = [
   '@cloudflare/think',
@@ -48,25 +48,7 @@ const withoutUnused: Plugin = {
   },
 }
 
-/** Other starts may read the file at any time, and a crash may cut this one off. */
-function writeWhole(path: string, data: string | Uint8Array): void {
-  const draft = `${path}.${randomUUID()}`
-  writeFileSync(draft, data)
-  renameSync(draft, path)
-}
-
-/**
- * The path of a config for the worker that `entry` exports. `file` is the one module of ours that it imports.
- * To bundle takes much longer than to start, so the result is kept beside the packages.
- */
-export async function configured(packages: Pick<Packages, 'find'>, entry: string, file: string): Promise<string> {
-  const modules = join(packages.find('agents').folder, '..')
-  const versions = BUNDLED.map((name) => packages.find(name).version)
-  const sources = [entry, readFileSync(file), configFor(''), withoutUnused.setup, ...versions]
-  const name = createHash('sha256').update(sources.join('\0')).digest('hex')
-  const folder = join(modules, '.cache/steerproof')
-  const config = join(folder, `${name}.capnp`)
-  if (existsSync(config)) return config
+async function bundle(entry: string, modules: string): Promise<string> {
   const { build, stop } = await import('esbuild')
   const { outputFiles } = await build({
     stdin: { contents: entry, resolveDir: modules },
@@ -80,10 +62,20 @@ export async function configured(packages: Pick<Packages, 'find'>, entry: string
     minifyWhitespace: true,
   })
   await stop()
-  mkdirSync(folder, { recursive: true })
-  writeWhole(join(folder, `${name}.js`), outputFiles[0]?.contents ?? '')
-  writeWhole(config, configFor(`${name}.js`))
-  return config
+  return outputFiles[0]?.text ?? ''
+}
+
+/** The path of a config for the worker that `entry` exports. `file` is the one module of ours that it imports. */
+export async function configured(packages: Pick<Packages, 'find'>, entry: string, file: string): Promise<string> {
+  const modules = join(packages.find('agents').folder, '..')
+  const sources = [
+    entry,
+    readFileSync(file),
+    withoutUnused.setup,
+    ...BUNDLED.map((name) => packages.find(name).version),
+  ]
+  const config = configFor(basename(await cachedBuild(modules, '.js', sources, () => bundle(entry, modules))))
+  return cachedBuild(modules, '.capnp', [config], () => config)
 }
 
 /** The program and its arguments. It prints its port in a form that `PORT` matches. */

@@ -1,7 +1,7 @@
 import { execFileSync } from 'node:child_process'
-import { createHash } from 'node:crypto'
-import { existsSync, mkdirSync, mkdtempSync, readFileSync, renameSync, rmSync, writeFileSync } from 'node:fs'
+import { mkdtempSync, readFileSync, rmSync, writeFileSync } from 'node:fs'
 import { dirname, extname, join } from 'node:path'
+import { cachedBuild } from './build-cache.ts'
 
 /** One module for all that a server needs, because Node takes seconds to load it file by file. */
 const SERVER = `
@@ -38,28 +38,25 @@ export const workflowNamed = (name: string): { workflowId: string } => ({
   workflowId: `workflow//application@1.0.0//${name}`,
 })
 
-/** Compiles a file of workflows, once for each text and set of versions, and returns the path of its server's module. */
-export function compiled(source: string, workflowFolder: string, versions: string[]): string {
-  const text = readFileSync(source, 'utf8')
-  const key = createHash('sha256')
-    .update([text, SERVER, BUILD, ...versions].join('\n'))
-    .digest('hex')
-  const cache = join(dirname(workflowFolder), '.cache/steerproof')
-  const server = join(cache, `${key.slice(0, 16)}.cjs`)
-  if (existsSync(server)) return server
-  mkdirSync(cache, { recursive: true })
+function compile(main: string, text: string, cache: string): string {
   // Several processes may compile at once, so each has its own folder.
   const project = mkdtempSync(join(cache, 'project-'))
-  const main = `workflows${extname(source)}`
   const manifest = JSON.stringify({ name: 'application', version: '1.0.0', type: 'module' })
   const files = { 'package.json': manifest, [main]: text, 'server.mjs': SERVER, 'build.mjs': BUILD }
   try {
     for (const [name, contents] of Object.entries(files)) writeFileSync(join(project, name), contents)
     const args = [join(project, 'build.mjs'), project, join(project, main)]
     execFileSync(process.execPath, args, { cwd: cache, stdio: ['ignore', 'ignore', 'inherit'] })
-    renameSync(join(project, 'server.cjs'), server)
+    return readFileSync(join(project, 'server.cjs'), 'utf8')
   } finally {
     rmSync(project, { recursive: true })
   }
-  return server
+}
+
+/** Compiles a file of workflows, and resolves with the path of its server's module. */
+export function compiled(source: string, workflowFolder: string, versions: string[]): Promise<string> {
+  const text = readFileSync(source, 'utf8')
+  return cachedBuild(dirname(workflowFolder), '.cjs', [text, SERVER, BUILD, ...versions], (cache) =>
+    compile(`workflows${extname(source)}`, text, cache),
+  )
 }

@@ -35,10 +35,10 @@ export interface Server {
 
 let sdk: Untyped
 
-function load(packages: Packages): Untyped {
+async function load(packages: Packages): Promise<Untyped> {
   const versions = PACKAGES.map((name) => packages.find(name).version)
   const source = ownModule('adapters/vercel-workflow-agent').replace(/js$/, 'ts')
-  const path = compiled(source, packages.find('workflow').folder, versions)
+  const path = await compiled(source, packages.find('workflow').folder, versions)
   const modules: Untyped = createRequire(path)('node:module')
   const cwd = process.cwd()
   // The queue keeps looking for a crontab in the folder where it was loaded, so that must not be a life's own.
@@ -90,7 +90,7 @@ async function deploy(pool: Untyped, packages: Packages): Promise<void> {
 
 /** Serves the two routes to which the world's queue delivers. The queue itself begins with `world.start`. */
 export async function startServer({ packages, postgresUrl }: Context): Promise<Server> {
-  sdk ??= load(packages)
+  sdk ??= await load(packages)
   const pool = new sdk.pg.Pool({ connectionString: postgresUrl, max: 4 })
   let hasLostConnection = false
   function onLost({ message }: Error): void {

@@ -13,7 +13,7 @@ const outputOf = (...args: string[]): Promise<string> =>
   text(start(inRuntime('.bin/node'), args, { WORKFLOW_POSTGRES_URL: url, WORKFLOW_TARGET_WORLD: 'local' }).stdout)
 
 await outputOf(inRuntime('@workflow/world-postgres/bin/setup.js'))
-const build = compiled(beside('vercel-workflow-session.mjs'), inRuntime('workflow'), [])
+const build = await compiled(beside('vercel-workflow-session.mjs'), inRuntime('workflow'), [])
 const app = [beside('vercel-workflow-app.mjs'), build, workflowNamed('session').workflowId, url]
 const first = await outputOf(...app, 'first')
 const second = await outputOf(...app, 'second')
