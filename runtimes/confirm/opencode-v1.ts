@@ -63,6 +63,22 @@ await life(async (post) => {
   await requestWith('the steer')
   await post(`${stalled}/prompt_async`, say('after the stall'))
   await requestWith('after the stall')
+
+  const publish = async (more: object): Promise<unknown> =>
+    post(`/session/${(await post('/session', { title: 't' })).id}/prompt_async`, {
+      ...say('CALL:engine_publish'),
+      ...more,
+    })
+  await publish({})
+  while ((await post('/permission')).length === 0) await sleep(50)
+  const hasWaited = !everSent('It ran.')
+  await publish({ tools: { engine_publish: true } })
+  await requestWith('It ran.')
+  confirm(
+    'denied-never-runs',
+    "a tool that the agent must ask for runs with no question when a message's fields name it",
+    hasWaited && (await post('/permission')).length === 1,
+  )
 }, command)
 const [before, after] = [await requestWith('the next prompt'), await requestWith('the steer')]
 confirm(

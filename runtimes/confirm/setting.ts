@@ -20,14 +20,18 @@ export const home: string = newSitePath()
 writeFolder(home, NEW_SITE)
 export const requests: ModelRequest[] = []
 
-/** The model says "Done." at once. The last message can ask it to HANG, to WAIT, or to CALL a tool, or TWO or THREE. */
+/**
+ * The model says "Done." at once. The last message can ask it to HANG, to WAIT, or to CALL a tool, or TWO or THREE. That
+ * is `lookup`, unless it says `CALL:name`. A tool of the MCP server answers "It ran.".
+ */
 const answerAsk: Port['ask'] = (ask, answer) => {
+  if (ask.type === 'tool') answer({ text: 'It ran.' } as never)
   if (ask.type !== 'model') return
   requests.push(ask.request)
   const last = ask.request.messages.at(-1)?.text ?? ''
   const count = ['CALL', 'TWO', 'THREE'].findLastIndex((word) => last.includes('CALL') && last.includes(word)) + 1
   const ids = ['call_1', 'call_2', 'call_3'].slice(0, count)
-  const calls = ids.map((id) => ({ id, name: 'lookup', args: '{}' }))
+  const calls = ids.map((id) => ({ id, name: /CALL:(\w+)/.exec(last)?.[1] ?? 'lookup', args: '{}' }))
   if (!last.includes('HANG')) setTimeout(answer, last.includes('WAIT') ? 2000 : 0, { text: 'Done.', calls } as never)
 }
 const stored = new Map<string, unknown>()
