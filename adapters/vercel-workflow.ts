@@ -74,10 +74,10 @@ const vercelWorkflow: Adapter = {
       recover: startWorld,
       async send({ id, kind, session, text, interrupts: tokens = [], decision }) {
         const mail: Mail = { id, text, isSteer: kind === 'steer' }
-        if (kind === 'resolve' && tokens.length === 0) return rejected('no_hook')
         try {
           if (kind !== 'resolve') await sdk.resumeHook(notes.get(session) ?? session, mail)
-          for (const token of tokens) await sdk.resumeHook(token, decision)
+          // With no question open, the runtime gets a token that no hook has. The rejection must be its own.
+          else for (const token of tokens.length > 0 ? tokens : [id]) await sdk.resumeHook(token, decision)
           return accepted
         } catch (error) {
           if ((error as Error).name === 'HookNotFoundError') return rejected('no_hook')
