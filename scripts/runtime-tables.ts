@@ -59,8 +59,8 @@ export async function runtimeAnswers(): Promise<string> {
 
 export async function runtimeTables(): Promise<string> {
   const results = await saved()
-  const runs = results.map(({ target, runtime, writes, scenarios, crashPoints, recoveries }) =>
-    [target, runtime.configuration, writes, scenarios, crashPoints, recoveries].map((cell) =>
+  const runs = results.map(({ target, runtime, ruleSet, writes, scenarios, crashPoints, recoveries }) =>
+    [target, runtime.configuration, ruleSet, writes, scenarios, crashPoints, recoveries].map((cell) =>
       inMarkdown(String(cell ?? '')),
     ),
   )
@@ -78,7 +78,7 @@ export async function runtimeTables(): Promise<string> {
   return [
     matrixInMarkdown(results),
     '## What was run',
-    markdownTable(['target', 'configuration', 'writes', 'scenarios', 'crash points', 'recoveries'], runs),
+    markdownTable(['target', 'configuration', 'rule set', 'writes', 'scenarios', 'crash points', 'recoveries'], runs),
     '## Promises',
     markdownTable(['target', 'rule', 'where'], promises),
     '## Counterexamples',

@@ -1,6 +1,7 @@
 import { readdirSync, readFileSync, writeFileSync } from 'node:fs'
 import { join } from 'node:path'
 import { describe, expect, test } from 'vitest'
+import { RULE_SET } from '../../model/version.ts'
 import { SUITE_VERSION } from '../../scenarios/suite.ts'
 import { CLI, offline, ROOT, scratch, send, statuses } from '../helpers.ts'
 
@@ -9,11 +10,9 @@ const steerproof = async (...args) => JSON.parse((await offline(CLI, ...args, '-
 const names = readdirSync(join(ROOT, 'runtimes/results'))
 const savedAs = (name) => JSON.parse(readFileSync(join(ROOT, 'runtimes/results', name), 'utf8'))
 
-test('the saved results are under one rule set, which their page names', () => {
-  const [ruleSet, ...others] = new Set(names.map((name) => savedAs(name).ruleSet))
-  expect(others).toEqual([])
-  expect(readFileSync(join(ROOT, 'docs/runtimes.md'), 'utf8')).toContain(`under rule set ${ruleSet}`)
-})
+// Each of these waits for scripts/certify-runtimes, and docs/runtimes.md says what that means for its row.
+const UNDER_RULE_SET_6 =
+  'cloudflare codex langgraph langgraph:postgres opencode:v1 pi pi-durable strands vercel-workflow'.split(' ')
 
 describe.each(names)('%s', (name) => {
   const saved = savedAs(name)
@@ -21,6 +20,7 @@ describe.each(names)('%s', (name) => {
   const findings = rules.filter(({ status }) => status === 'broken')
 
   test('the saved result is of the whole suite', () => {
+    expect(saved.ruleSet).toBe(UNDER_RULE_SET_6.includes(target) ? 6 : RULE_SET)
     expect(saved).toMatchObject({ problems: [], writes: 'traced', unswept: 0 })
     expect(saved.suite).toMatchObject({ version: SUITE_VERSION, complete: true })
   })
