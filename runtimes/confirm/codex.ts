@@ -89,3 +89,4 @@ await again.crash()
 confirm('recovery-converges', 'after a kill in its first start, it waits for its dead self', outcome !== '"result"')
 
 await import('./codex-full-disk.ts')
+await import('./codex-early-interrupt.ts')

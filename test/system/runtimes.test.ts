@@ -12,7 +12,7 @@ const savedAs = (name) => JSON.parse(readFileSync(join(ROOT, 'runtimes/results',
 
 // Each of these waits for scripts/certify-runtimes, and docs/runtimes.md says what that means for its row.
 const UNDER_RULE_SET_6 =
-  'cloudflare codex langgraph langgraph:postgres opencode:v1 pi pi-durable strands vercel-workflow'.split(' ')
+  'cloudflare langgraph langgraph:postgres opencode:v1 pi pi-durable strands vercel-workflow'.split(' ')
 
 describe.each(names)('%s', (name) => {
   const saved = savedAs(name)
