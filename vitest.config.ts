@@ -1,13 +1,14 @@
 import { defineConfig } from 'vitest/config'
 import { BaseSequencer, type TestSpecification } from 'vitest/node'
 
-/** One of these that starts late would run on alone, so they come first. */
-const LONG = /system\/(runtimes|opaque|package|process|services)\.test\.ts$/
+/** One of these that starts late would run on alone, so they come first, from the last to the first. */
+const LONG = ['package', 'opaque', 'services', 'process', 'runtimes']
 
 class LongFirst extends BaseSequencer {
   override async sort(files: TestSpecification[]): Promise<TestSpecification[]> {
-    const isLong = ({ moduleId }: TestSpecification): number => Number(LONG.test(moduleId))
-    return (await super.sort(files)).sort((a, b) => isLong(b) - isLong(a))
+    const rank = ({ moduleId }: TestSpecification): number =>
+      LONG.findIndex((name) => moduleId.endsWith(`system/${name}.test.ts`))
+    return (await super.sort(files)).sort((a, b) => rank(b) - rank(a))
   }
 }
 
