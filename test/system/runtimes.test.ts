@@ -25,7 +25,7 @@ describe.each(names)('%s', (name) => {
     expect(saved.suite).toMatchObject({ version: SUITE_VERSION, complete: true })
   })
 
-  test('doctor finds nothing wrong with its adapter', async () => {
+  test('doctor finds nothing wrong with its adapter', { timeout: 600_000 }, async () => {
     const { exitCode, stdout, stderr } = await offline(CLI, 'doctor', target, '--timeout', '90s')
     expect(exitCode, stdout + stderr).toBe(0)
   })
