@@ -1,15 +1,13 @@
 import { readFileSync } from 'node:fs'
 import { setTimeout as sleep } from 'node:timers/promises'
-import { printed } from '../../engine/targets/programs.ts'
-import { life, say } from './codex-server.ts'
-import { confirm, everSent, requestWith, start } from './setting.ts'
+import { life, say, slowWrites } from './codex-server.ts'
+import { confirm, everSent, requestWith } from './setting.ts'
 
 // Writes to the thread's file are made slow, so that the interrupt falls between the message's record and its request.
 await life(async ({ call, next, pid }) => {
   const { id: threadId, path } = (await call('thread/start', {})).thread
   await Promise.all([next('turn/completed'), call('turn/start', { threadId, ...say('opening') })])
-  const slowing = `exec strace -f -p ${pid} -o /dev/null -P "$0" -e inject=write:delay_exit=500ms 2>&1`
-  await printed(start('sh', ['-c', slowing, path], {}), /attached/)
+  await slowWrites(pid, path, 'delay_exit=500ms')
   const { turn } = await call('turn/start', { threadId, ...say('withdrawn') })
   while (!readFileSync(path, 'utf8').includes('withdrawn')) await sleep(10)
   await call('turn/interrupt', { threadId, turnId: turn.id })

@@ -4,7 +4,7 @@ import { CODEX_ENV, codexConfig, codexProgram } from '../../adapters/codex-confi
 import type { Untyped } from '../../adapters/untyped.ts'
 import { runtimeFolder } from '../../engine/targets/own-files.ts'
 import { packagesFrom } from '../../engine/targets/packages.ts'
-import { rpcOver } from '../../engine/targets/programs.ts'
+import { printed, rpcOver } from '../../engine/targets/programs.ts'
 import { home, requestWith, start, urls } from './setting.ts'
 
 writeFileSync(join(home, 'config.toml'), codexConfig(urls.modelUrl, 'm'))
@@ -32,6 +32,12 @@ export async function life<T>(use: (codex: Life) => Promise<T>, command = SERVE)
   await call('initialize', { clientInfo: { name: 'confirm', version: '1' }, capabilities: { experimentalApi: true } })
   const next = (method: string): Promise<void> => new Promise((resolve) => waiting.set(method, resolve))
   return use({ call, next, pid: codex.pid as number }).finally(codex.crash)
+}
+
+/** From now on, each of its writes to this file takes longer. `delay` is as strace takes it. */
+export async function slowWrites(pid: number, path: string, delay: string): Promise<void> {
+  const slowing = `exec strace -f -p ${pid} -o /dev/null -P "$0" -e inject=write:${delay} 2>&1`
+  await printed(start('sh', ['-c', slowing, path], {}), /attached/)
 }
 
 /** What the model is sent when a new server resumes the thread, and gets a prompt. */

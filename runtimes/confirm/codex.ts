@@ -4,7 +4,7 @@ import { join } from 'node:path'
 import { setTimeout as sleep } from 'node:timers/promises'
 import { CODEX_ENV, codexConfig } from '../../adapters/codex-config.ts'
 import { printed } from '../../engine/targets/programs.ts'
-import { afterRestart, life, SERVE, say } from './codex-server.ts'
+import { afterRestart, life, SERVE, say, slowWrites } from './codex-server.ts'
 import { confirm, everSent, home, requestWith, start, urls } from './setting.ts'
 import { watchingSyncs } from './syncs.ts'
 
@@ -37,8 +37,7 @@ const dequeued: string = await life(async ({ call, pid }) => {
   await requestWith('running')
   await call('thread/queue/add', { threadId, clientUserMessageId: 'next', ...say('the queued one') })
   await call('turn/interrupt', { threadId, turnId: turn.id })
-  const slowing = `strace -f -p ${pid} -o /dev/null -P "$0" -e inject=write:delay_enter=20s 2>&1`
-  await printed(start('sh', ['-c', slowing, path], {}), /attached/)
+  await slowWrites(pid, path, 'delay_enter=20s')
   await call('thread/queue/start', { threadId })
   while ((await call('thread/queue/list', { threadId })).data.length > 0) await sleep(20)
   return threadId
